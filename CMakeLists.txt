@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(cleave VERSION 0.1.0 LANGUAGES C)
+
+option(CLEAVE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CLEAVE_BUILD_PROGRAMS "Build the samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CLEAVE_WERROR "Treat compiler warnings as errors" OFF)
+set(CLEAVE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(CUDAToolkit 12.8 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+include(CleaveBuild)
+include(CleaveEmbed OPTIONAL)
+
+cleave_add_folders(kernels runtime)
+if(CLEAVE_BUILD_PROGRAMS)
+    cleave_add_folders(samples bench)
+endif()
+if(CLEAVE_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

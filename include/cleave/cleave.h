@@ -1,0 +1,19 @@
+/* cleave runs CUDA code written for one GPU on several.
+ *
+ * Rules that hold for every call:
+ *  - It returns a status. After a failure cleave_error_message() says why, and outputs are as they
+ *    were. A call that is refused changes no array.
+ *  - It may come from any thread. Calls on one context take effect in the order they were made.
+ *  - In a descriptor, zero selects the default. Calls copy what they need before they return.
+ *  - Axes are listed x, y, z, and x varies fastest in memory. */
+#ifndef CLEAVE_CLEAVE_H
+#define CLEAVE_CLEAVE_H
+
+#include <cleave/array.h>
+#include <cleave/context.h>
+#include <cleave/launch.h>
+#include <cleave/module.h>
+#include <cleave/status.h>
+#include <cleave/ticket.h>
+
+#endif

@@ -1,0 +1,2 @@
+# Each layer uses only those before it.
+cleave_add_folders(base driver topology ptx compile plan interpreter backend exec api)

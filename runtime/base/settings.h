@@ -1,0 +1,34 @@
+/* The environment variables that cleave reads, in one table. */
+#ifndef BASE_SETTINGS_H
+#define BASE_SETTINGS_H
+
+#include <cleave/status.h>
+
+typedef enum setting {
+    SETTING_DEVICES,
+    SETTING_TRANSFERS,
+    SETTING_MEMORY_LIMIT,
+    SETTING_CACHE_DIR,
+    SETTING_NVCC,
+    SETTING_LOG,
+    SETTING_COUNT,
+} setting;
+
+const char *setting_name(setting which);
+
+/* The variable's value. If it is unset or empty, its default, which may be NULL. */
+const char *setting_text(setting which);
+
+/* For a variable with a list of choices: the position of its value, or of its default. */
+int setting_choice(setting which);
+
+/* For a variable that holds a size: its bytes, or 0. */
+uint64_t setting_bytes(setting which);
+
+/* Refuses values that make no sense, and warns of unknown variables with our prefix. */
+cleave_status settings_check(void);
+
+/* Reads a size such as "512", "64K" or "1.5 GiB". Units are powers of 1024. */
+bool parse_bytes(const char *text, uint64_t *bytes);
+
+#endif

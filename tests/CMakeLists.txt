@@ -1,0 +1,23 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(cleave_test_support STATIC support/testing.c)
+target_include_directories(cleave_test_support
+    PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(cleave_test_support PRIVATE
+    SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(cleave_test_support PUBLIC PkgConfig::CMOCKA m)
+
+# A cmocka program, build/tests/bin/test_NAME. One that exits with 77 is reported as skipped.
+function(cleave_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LABELS")
+    add_executable(test_${name} ${arg_SOURCES})
+    target_link_libraries(test_${name} PRIVATE cleave_test_support ${arg_USES})
+    set_target_properties(test_${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES
+        SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${arg_LABELS}"
+        ENVIRONMENT CLEAVE_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+endfunction()
+
+cleave_add_folders(base topology ptx compile plan interpreter backend api samples)
