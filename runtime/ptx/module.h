@@ -105,7 +105,8 @@ typedef struct ptx_instruction {
     /* The words after the first that are no type, space or vector width, without dots: "nc". */
     const char *const *modifiers;
     /* A call always has the LIST of results, the callee, the LIST of arguments, and if it is
-     * indirect one more; the lists may be empty. */
+     * indirect one more; the lists may be empty. The arguments' `value` is where their ")" is in
+     * the text, or 0 if they have none. */
     const ptx_operand *operands;
     ptx_opcode opcode;
     ptx_type types[4];      /* as written, so a cvt's destination first; then PTX_TYPE_NONE */
