@@ -8,6 +8,8 @@
 # PTX for one architecture runs on every later one, so ARCH defaults to the lowest, 75. A .ptx file
 # is taken as it is. CMake's CUDA language need not be enabled.
 
+cmake_policy(VERSION 3.22)
+
 # At build time this file is run as a script, which turns the PTX into C.
 if(CMAKE_SCRIPT_MODE_FILE)
     file(READ "${PTX}" bytes HEX)
@@ -63,9 +65,11 @@ extern const char @arg_NAME@[];
             list(APPEND options "-I${directory}")
         endforeach()
         list(TRANSFORM arg_DEFINITIONS PREPEND -D)
+        # nvcc does not escape spaces in the rule's target, so that is given as a relative path.
         add_custom_command(OUTPUT "${ptx}"
             COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -ptx ${options} ${arg_DEFINITIONS}
-                    -MD -MF "${ptx}.d" -o "${ptx}" "${source}"
+                    -MD -MF "${ptx}.d" -MT ${target}_embedded/${arg_NAME}.ptx
+                    -o "${ptx}" "${source}"
             DEPENDS "${source}"
             DEPFILE "${ptx}.d"
             COMMENT "Compiling ${arg_SOURCE} to PTX"
