@@ -13,7 +13,7 @@ enum {
 void error_record(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *error_message(void);
 
-#define FAIL(status, ...) (error_record(__VA_ARGS__), (status))
+#define FAIL(status, ...) (error_record(__VA_ARGS__), (cleave_status)(status))
 #define FAIL_NO_HOST_MEMORY() FAIL(CLEAVE_ERROR_MEMORY, "out of host memory")
 
 #define TRY(call)                           \

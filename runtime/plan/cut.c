@@ -1,0 +1,269 @@
+#include "plan/cut.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+/* Moving fewer bytes is worth a busiest partition with this much more to do. */
+static const double TOLERATED_IMBALANCE = 1.25;
+
+typedef struct cutter {
+    arena *scratch;
+    const partition_shares *shares;
+    const launch_request *request;
+} cutter;
+
+typedef struct candidate {
+    plan_cut cut;
+    double load;    /* of the busiest partition: its part of the grid over its weight */
+    uint64_t bytes; /* that pieces touch, plus those that must move */
+} candidate;
+
+static cleave_status make_piece(const cutter *job, uint32_t partition, block_range blocks,
+                                plan_piece *piece)
+{
+    const launch_request *request = job->request;
+    *piece =
+        (plan_piece){partition, blocks, ARENA_NEW(job->scratch, footprint, request->array_count)};
+    if (!piece->footprints)
+        return CLEAVE_OK;
+    return request->footprints(request->user, job->scratch, &blocks, piece->footprints);
+}
+
+static block_range whole_grid(const cutter *job)
+{
+    const uint32_t *grid = job->request->grid;
+    return (block_range){.count = {grid[0], grid[1], grid[2]}};
+}
+
+static region touched_by(const cutter *job, const plan_piece *piece, uint32_t array)
+{
+    const footprint *print = &piece->footprints[array];
+    return region_union(job->scratch, print->reads, print->writes);
+}
+
+/* The bytes that others would have to send, if the piece ran on this partition. */
+static uint64_t bytes_lacking(const cutter *job, const plan_piece *piece, uint32_t partition)
+{
+    uint64_t bytes = 0;
+    for (uint32_t array = 0; array < job->request->array_count; array++) {
+        const region *held = job->request->arrays[array].state->contents.held;
+        region lacking =
+            region_subtract(job->scratch, touched_by(job, piece, array), held[partition]);
+        region unwritten = lacking;
+        for (uint32_t p = 0; p < job->shares->count; p++)
+            unwritten = region_subtract(job->scratch, unwritten, held[p]);
+        bytes += region_bytes(lacking) - region_bytes(unwritten);
+    }
+    return bytes;
+}
+
+static void find_conflict(const cutter *job, plan_cut *cut)
+{
+    for (uint32_t array = 0; array < job->request->array_count; array++)
+        for (uint32_t i = 0; i < cut->piece_count; i++)
+            for (uint32_t j = 0; j < i; j++)
+                if (region_meets(job->scratch, cut->pieces[i].footprints[array].writes,
+                                 cut->pieces[j].footprints[array].writes)) {
+                    cut->obstacle = SPLIT_WRITES_MEET;
+                    cut->contested_array = array;
+                    return;
+                }
+}
+
+static void appraise(const cutter *job, candidate *option)
+{
+    int axis = option->cut.axis;
+    for (uint32_t i = 0; i < option->cut.piece_count; i++) {
+        const plan_piece *piece = &option->cut.pieces[i];
+        double part = (double)piece->blocks.count[axis] / job->request->grid[axis];
+        option->load = fmax(option->load, part / (double)job->shares->weights[piece->partition]);
+        /* Touched bytes count too: their excess is the halo that moves in every later step. */
+        option->bytes += bytes_lacking(job, piece, piece->partition);
+        for (uint32_t array = 0; array < job->request->array_count; array++)
+            option->bytes += region_bytes(touched_by(job, piece, array));
+    }
+}
+
+/* Partition p gets the blocks from cuts[p] up to cuts[p + 1]. Leaves no pieces if the arena fails.
+ */
+static cleave_status try_cuts(const cutter *job, int axis, const uint64_t *cuts, candidate *option)
+{
+    plan_cut *cut = &option->cut;
+    *option = (candidate){
+        .cut = {.pieces = ARENA_NEW(job->scratch, plan_piece, job->shares->count), .axis = axis}};
+    for (uint32_t p = 0; cut->pieces && p < job->shares->count; p++) {
+        block_range blocks = whole_grid(job);
+        blocks.first[axis] = (uint32_t)cuts[p];
+        blocks.count[axis] = (uint32_t)(cuts[p + 1] - cuts[p]);
+        if (blocks.count[axis])
+            TRY(make_piece(job, p, blocks, &cut->pieces[cut->piece_count++]));
+    }
+    if (job->scratch->failed) {
+        cut->piece_count = 0;
+        return CLEAVE_OK;
+    }
+    find_conflict(job, cut);
+    if (cut->obstacle == SPLIT_NO_OBSTACLE)
+        appraise(job, option);
+    return CLEAVE_OK;
+}
+
+/* Where a piece's own part of an array begins. Writes show that best, having no halo. */
+static uint64_t piece_start(const plan_piece *piece, uint32_t array)
+{
+    const footprint *print = &piece->footprints[array];
+    return region_hull(region_is_empty(print->writes) ? print->reads : print->writes).start;
+}
+
+/* The array to follow, of those that the pieces divide: the one with most bytes in place. Bytes
+ * that several partitions hold count against it, since they show no cut. */
+static uint32_t find_anchor(const cutter *job, const plan_cut *even)
+{
+    const plan_piece *first = &even->pieces[0];
+    const plan_piece *last = &even->pieces[even->piece_count - 1];
+    uint32_t anchor = PLAN_NO_ARRAY;
+    int64_t most = 0;
+    for (uint32_t array = 0; array < job->request->array_count; array++) {
+        const region *held = job->request->arrays[array].state->contents.held;
+        region anywhere = {0};
+        int64_t copies = 0;
+        for (uint32_t p = 0; p < job->shares->count; p++) {
+            anywhere = region_union(job->scratch, anywhere, held[p]);
+            copies += (int64_t)region_bytes(held[p]);
+        }
+        int64_t bytes = 2 * (int64_t)region_bytes(anywhere) - copies;
+        if (bytes > most && piece_start(last, array) > piece_start(first, array)) {
+            most = bytes;
+            anchor = array;
+        }
+    }
+    return anchor;
+}
+
+/* Where one partition's bytes give way to the next one's: the middle of the halos that they share.
+ * Returns false if they don't lie in that order. */
+static bool data_boundary(const cutter *job, region before, region after, double *boundary)
+{
+    region own = region_subtract(job->scratch, after, before);
+    if (region_is_empty(own) || region_is_empty(before))
+        return false;
+    uint64_t start = region_hull(own).start;
+    span shared = {start, start};
+    if (start > 0)
+        region_find(after, start - 1, &shared);
+    *boundary = ((double)shared.start + (double)start) / 2;
+    return start > region_hull(before).start;
+}
+
+/* Moves each of the even cuts to where the data is already cut. Returns whether any moved. */
+static bool follow_data(const cutter *job, const plan_cut *even, uint64_t *cuts)
+{
+    uint32_t anchor = find_anchor(job, even);
+    if (anchor == PLAN_NO_ARRAY)
+        return false;
+    const region *held = job->request->arrays[anchor].state->contents.held;
+    const plan_piece *last = &even->pieces[even->piece_count - 1];
+    double blocks_per_byte =
+        last->blocks.first[even->axis] /
+        (double)(piece_start(last, anchor) - piece_start(&even->pieces[0], anchor));
+    bool moved = false;
+    for (uint32_t i = 1; i < even->piece_count; i++) {
+        const plan_piece *piece = &even->pieces[i];
+        uint32_t previous = even->pieces[i - 1].partition;
+        uint64_t at = cuts[piece->partition];
+        double boundary = 0;
+        if (data_boundary(job, held[previous], held[piece->partition], &boundary)) {
+            double shift = (boundary - (double)piece_start(piece, anchor)) * blocks_per_byte;
+            at = (uint64_t)fmin(fmax(round((double)at + shift), 0), job->request->grid[even->axis]);
+        }
+        at = max_u64(at, cuts[previous]);
+        moved = moved || at != cuts[piece->partition];
+        for (uint32_t p = previous + 1; p <= piece->partition; p++)
+            cuts[p] = at;
+    }
+    return moved;
+}
+
+typedef struct candidate_list {
+    candidate items[6];
+    size_t count;
+    plan_cut failure; /* why the latest one that is not listed wasn't */
+} candidate_list;
+
+static bool list_if_sound(candidate_list *list, const candidate *option)
+{
+    if (option->cut.obstacle != SPLIT_NO_OBSTACLE)
+        list->failure = option->cut;
+    if (option->cut.obstacle != SPLIT_NO_OBSTACLE || option->cut.piece_count < 2)
+        return false;
+    list->items[list->count++] = *option;
+    return true;
+}
+
+static cleave_status try_axis(const cutter *job, int axis, candidate_list *list)
+{
+    uint64_t *cuts = ARENA_NEW(job->scratch, uint64_t, job->shares->count + 1);
+    if (!cuts || job->request->grid[axis] < 2)
+        return CLEAVE_OK;
+    shares_cut(job->shares, job->request->grid[axis], cuts);
+    candidate option;
+    TRY(try_cuts(job, axis, cuts, &option));
+    if (list_if_sound(list, &option) && follow_data(job, &option.cut, cuts)) {
+        TRY(try_cuts(job, axis, cuts, &option));
+        list_if_sound(list, &option);
+    }
+    return CLEAVE_OK;
+}
+
+/* Ties go to the earlier candidate: the slower axis, whose slabs touch the fewest pages. */
+static const candidate *best_of(const candidate_list *list)
+{
+    const candidate *best = &list->items[0];
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i].load < best->load)
+            best = &list->items[i];
+    double tolerated = best->load * TOLERATED_IMBALANCE;
+    for (size_t i = list->count; i-- > 0;)
+        if (list->items[i].load <= tolerated && list->items[i].bytes <= best->bytes)
+            best = &list->items[i];
+    return best;
+}
+
+static cleave_status leave_whole(const cutter *job, plan_cut *cut)
+{
+    plan_piece *piece = ARENA_NEW(job->scratch, plan_piece, 1);
+    if (piece)
+        TRY(make_piece(job, 0, whole_grid(job), piece));
+    cut->pieces = piece;
+    cut->piece_count = job->scratch->failed ? 0 : 1;
+    cut->axis = -1;
+    if (!piece || !cut->piece_count || job->request->placement == PLACE_ON_THE_FIRST)
+        return CLEAVE_OK;
+    /* The first partition is the best one, unless another already has all that is needed. */
+    for (uint32_t p = 0; p < job->shares->count; p++) {
+        if (bytes_lacking(job, piece, p) == 0) {
+            piece->partition = p;
+            break;
+        }
+    }
+    return CLEAVE_OK;
+}
+
+cleave_status cut_choose(arena *scratch, const partition_shares *shares,
+                         const launch_request *request, plan_cut *cut)
+{
+    cutter job = {scratch, shares, request};
+    candidate_list list = {.failure.obstacle = SPLIT_ONE_BLOCK};
+    if (shares->count == 1)
+        list.failure.obstacle = SPLIT_NO_OBSTACLE;
+    else if (request->placement != PLACE_SPLIT)
+        list.failure.obstacle = SPLIT_FORBIDDEN;
+    else
+        for (int axis = 2; axis >= 0; axis--)
+            TRY(try_axis(&job, axis, &list));
+
+    *cut = list.count ? best_of(&list)->cut : list.failure;
+    return list.count ? CLEAVE_OK : leave_whole(&job, cut);
+}

@@ -1,0 +1,250 @@
+#include "plan/draft.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Older accesses of a lane are merged. That can only add waits, and it bounds the state. */
+    MOST_RECORDS_OF_A_KIND = 4,
+    MOST_BANDS_WHEN_MERGED = 16,
+};
+
+static bool has_failed(const draft *work)
+{
+    return work->scratch->failed || work->result->memory.failed;
+}
+
+static cleave_status too_intricate(const draft *work)
+{
+    return FAIL(CLEAVE_ERROR_LIMIT,
+                "the bytes that it touches are scattered too finely to plan within %s of memory",
+                bytes_in_words(work->scratch->limit).text);
+}
+
+static void begin_array(draft *work, uint32_t index, const plan_array *source)
+{
+    uint32_t partitions = work->shares->count;
+    const state_contents *contents = &source->state->contents;
+    draft_array *array = &work->arrays[index];
+    array->layout = source->layout;
+    array->before = source->state;
+    array->held = arena_copy(work->scratch, contents->held, partitions, sizeof(region));
+    array->touched = ARENA_NEW(work->scratch, region, partitions);
+    array->records = ARENA_NEW(work->scratch, record_list, partitions);
+    for (uint32_t i = 0; array->records && i < contents->record_count; i++)
+        ARENA_PUSH(work->scratch, &array->records[contents->records[i].memory],
+                   (draft_record){contents->records[i], {index, i}});
+}
+
+cleave_status draft_begin(draft *work, arena *scratch, const partition_shares *shares,
+                          const plan_array *arrays, uint32_t array_count)
+{
+    *work = (draft){.scratch = scratch,
+                    .result = calloc(1, sizeof(plan)),
+                    .shares = shares,
+                    .arrays = ARENA_NEW(scratch, draft_array, array_count),
+                    .array_count = array_count};
+    if (!work->result)
+        return FAIL_NO_HOST_MEMORY();
+    plan_retain(work->result);
+    work->result->memory.limit = scratch->limit;
+    for (uint32_t i = 0; work->arrays && i < array_count; i++)
+        begin_array(work, i, &arrays[i]);
+    return has_failed(work) ? too_intricate(work) : CLEAVE_OK;
+}
+
+void draft_abandon(draft *work)
+{
+    plan_release(work->result);
+    work->result = NULL;
+}
+
+void draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane)
+{
+    ARENA_PUSH(&work->result->memory, &work->steps,
+               (plan_step){.kind = kind, .partition = partition, .lane = lane});
+}
+
+static plan_step *current_step(draft *work)
+{
+    return &work->steps.items[work->steps.count - 1];
+}
+
+void draft_drop_idle_step(draft *work)
+{
+    if (!has_failed(work) && current_step(work)->moves.count == 0)
+        work->steps.count--;
+}
+
+static void remove_record(record_list *records, size_t index)
+{
+    records->count--;
+    for (size_t i = index; i < records->count; i++)
+        records->items[i] = records->items[i + 1];
+}
+
+static void merge_old_records(arena *scratch, record_list *records, uint32_t lane, bool write)
+{
+    size_t oldest[2] = {0};
+    size_t found = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        if (records->items[i].access.lane != lane || records->items[i].access.write != write)
+            continue;
+        if (found < COUNT_OF(oldest))
+            oldest[found] = i;
+        found++;
+    }
+    if (found <= MOST_RECORDS_OF_A_KIND)
+        return;
+    region *later = &records->items[oldest[1]].access.bytes;
+    *later = region_union(scratch, *later, records->items[oldest[0]].access.bytes);
+    if (later->count > MOST_BANDS_WHEN_MERGED)
+        *later = region_of_span(scratch, region_hull(*later).start, region_hull(*later).end);
+    remove_record(records, oldest[0]);
+}
+
+void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bool write)
+{
+    if (has_failed(work) || region_is_empty(bytes))
+        return;
+    arena *scratch = work->scratch;
+    plan_step *step = current_step(work);
+    uint32_t lane = step->partition * PLAN_LANES + step->lane;
+    record_list *records = &work->arrays[array].records[memory];
+    for (size_t i = records->count; i-- > 0;) {
+        access_record *earlier = &records->items[i].access;
+        bool conflicts = (write || earlier->write) && earlier->lane != lane;
+        /* Whoever must wait for the earlier step here will wait for this one, which is later. */
+        bool replaces = write || (!earlier->write && earlier->lane == lane);
+        if (!(conflicts || replaces) || !region_meets(scratch, earlier->bytes, bytes))
+            continue;
+        if (conflicts)
+            ARENA_PUSH(&work->result->memory, &step->edges,
+                       (plan_edge){records->items[i].step, memory});
+        if (replaces)
+            earlier->bytes = region_subtract(scratch, earlier->bytes, bytes);
+        if (region_is_empty(earlier->bytes))
+            remove_record(records, i);
+    }
+    step_ref self = {PLAN_NO_ARRAY, (uint32_t)work->steps.count - 1};
+    ARENA_PUSH(scratch, records, (draft_record){{memory, lane, write, bytes}, self});
+    merge_old_records(scratch, records, lane, write);
+
+    region *touched = &work->arrays[array].touched[memory];
+    *touched = region_union(scratch, *touched, bytes);
+}
+
+void draft_move(draft *work, draft_place to, draft_place from, uint32_t source, region part)
+{
+    if (has_failed(work) || region_is_empty(part))
+        return;
+    plan_step *step = current_step(work);
+    frame own = to.array == PLAN_NO_ARRAY ? from.box : to.box;
+    copy_list copies = {0};
+    frame_copies(work->scratch, part, own, to.box, from.box, &copies);
+
+    arena *memory = &work->result->memory;
+    plan_move move = {.to_array = to.array,
+                      .from_array = from.array,
+                      .source = source,
+                      .copies = arena_copy(memory, copies.items, copies.count, sizeof *move.copies),
+                      .copy_count = copies.count,
+                      .bytes = region_bytes(part)};
+    ARENA_PUSH(memory, &step->moves, move);
+    if (source != step->partition)
+        work->result->moved_bytes += move.bytes;
+
+    if (from.array != PLAN_NO_ARRAY)
+        draft_access(work, from.array, source, frame_translate(work->scratch, part, own, from.box),
+                     false);
+    if (to.array != PLAN_NO_ARRAY)
+        draft_access(work, to.array, step->partition, part, true);
+}
+
+region draft_gather(draft *work, draft_place to, draft_place from, region part)
+{
+    if (has_failed(work))
+        return (region){0};
+    arena *scratch = work->scratch;
+    const region *held = work->arrays[from.array].before->contents.held;
+    int64_t count = work->shares->count;
+    int64_t here = current_step(work)->partition;
+    region wanted = frame_translate(scratch, part, to.box, from.box);
+    /* The nearest holder first: neighbours in the order are usually neighbours in the machine. */
+    for (int64_t turn = 0; turn < 2 * count && !region_is_empty(wanted); turn++) {
+        int64_t source = turn % 2 ? here - (turn + 1) / 2 : here + turn / 2;
+        if (source < 0 || source >= count)
+            continue;
+        region found = region_intersect(scratch, wanted, held[source]);
+        if (region_is_empty(found))
+            continue;
+        draft_move(work, to, from, (uint32_t)source,
+                   frame_translate(scratch, found, from.box, to.box));
+        wanted = region_subtract(scratch, wanted, found);
+    }
+    return region_subtract(scratch, part, frame_translate(scratch, wanted, from.box, to.box));
+}
+
+void draft_fetch(draft *work, uint32_t array, region needed)
+{
+    if (has_failed(work))
+        return;
+    region *held = &work->arrays[array].held[current_step(work)->partition];
+    draft_place place = {array, layout_frame(work->arrays[array].layout, (int64_t[3]){0})};
+    region found = draft_gather(work, place, place, region_subtract(work->scratch, needed, *held));
+    *held = region_union(work->scratch, *held, found);
+}
+
+void draft_own(draft *work, uint32_t array, uint32_t partition, region bytes)
+{
+    if (has_failed(work))
+        return;
+    region *held = work->arrays[array].held;
+    for (uint32_t p = 0; p < work->shares->count; p++)
+        held[p] = p == partition ? region_union(work->scratch, held[p], bytes)
+                                 : region_subtract(work->scratch, held[p], bytes);
+}
+
+static array_state *finish_array(draft *work, const draft_array *array, state_table *states,
+                                 plan_effect *effect)
+{
+    arena *memory = &work->result->memory;
+    ARENA_LIST(access_record) records = {0};
+    ARENA_LIST(step_ref) steps = {0};
+    region *touched = ARENA_NEW(memory, region, work->shares->count);
+    for (uint32_t p = 0; touched && p < work->shares->count; p++) {
+        touched[p] = region_copy(memory, array->touched[p]);
+        for (size_t i = 0; i < array->records[p].count; i++) {
+            ARENA_PUSH(work->scratch, &records, array->records[p].items[i].access);
+            ARENA_PUSH(memory, &steps, array->records[p].items[i].step);
+        }
+    }
+    *effect = (plan_effect){touched, steps.items};
+    if (has_failed(work))
+        return NULL;
+    return state_intern(states, work->scratch,
+                        &(state_contents){array->held, records.items, records.count});
+}
+
+cleave_status draft_finish(draft *work, state_table *states, plan **result, array_state **after)
+{
+    plan_effect *effects = ARENA_NEW(&work->result->memory, plan_effect, work->array_count);
+    if (has_failed(work))
+        return too_intricate(work);
+    for (uint32_t i = 0; i < work->array_count; i++) {
+        after[i] = finish_array(work, &work->arrays[i], states, &effects[i]);
+        if (after[i])
+            continue;
+        while (i > 0)
+            state_release(states, after[--i]);
+        return has_failed(work) ? too_intricate(work) : FAIL_NO_HOST_MEMORY();
+    }
+    work->result->steps = work->steps.items;
+    work->result->step_count = work->steps.count;
+    work->result->effects = effects;
+    work->result->array_count = work->array_count;
+    *result = work->result;
+    work->result = NULL;
+    return CLEAVE_OK;
+}

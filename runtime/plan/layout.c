@@ -1,0 +1,99 @@
+#include "plan/layout.h"
+
+#include "base/numbers.h"
+
+/* A smaller array is a table that every piece is likely to read, and not worth scattering. */
+static const uint64_t SMALLEST_SPREAD_BYTES = 4 * KIB;
+/* Whole planes or rows are dealt out only if each partition gets enough to keep shares even. */
+static const uint64_t FEWEST_UNITS_EACH = 4;
+
+uint64_t layout_bytes(const array_layout *layout)
+{
+    return layout->element_size * layout->shape[0] * layout->shape[1] * layout->shape[2];
+}
+
+cell_box layout_domain(const array_layout *layout)
+{
+    const uint64_t *shape = layout->shape;
+    return (cell_box){.high = {(int64_t)shape[0], (int64_t)shape[1], (int64_t)shape[2]}};
+}
+
+cell_box box_intersect(cell_box a, cell_box b)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        a.low[axis] = max_i64(a.low[axis], b.low[axis]);
+        a.high[axis] = min_i64(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+bool box_is_empty(cell_box box)
+{
+    return box.low[0] >= box.high[0] || box.low[1] >= box.high[1] || box.low[2] >= box.high[2];
+}
+
+frame layout_frame(const array_layout *layout, const int64_t cell[3])
+{
+    uint64_t row = layout->element_size * layout->shape[0];
+    uint64_t plane = row * layout->shape[1];
+    return (frame){(uint64_t)cell[0] * layout->element_size + (uint64_t)cell[1] * row +
+                       (uint64_t)cell[2] * plane,
+                   row, plane};
+}
+
+frame_extent layout_extent(const array_layout *layout, cell_box box)
+{
+    return (frame_extent){{(uint64_t)(box.high[0] - box.low[0]) * layout->element_size,
+                           (uint64_t)(box.high[1] - box.low[1]),
+                           (uint64_t)(box.high[2] - box.low[2])}};
+}
+
+region layout_region(arena *memory, const array_layout *layout, cell_box box)
+{
+    if (box_is_empty(box))
+        return (region){0};
+    return frame_region(memory, layout_frame(layout, box.low), layout_extent(layout, box));
+}
+
+void layout_cell_at(const array_layout *layout, uint64_t offset, int64_t cell[3])
+{
+    uint64_t index = offset / layout->element_size;
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = (int64_t)(index % layout->shape[axis]);
+        index /= layout->shape[axis];
+    }
+}
+
+void shares_cut(const partition_shares *shares, uint64_t total, uint64_t *cuts)
+{
+    __extension__ typedef unsigned __int128 wide;
+    wide sum = 0;
+    for (uint32_t p = 0; p < shares->count; p++)
+        sum += shares->weights[p];
+    wide before = 0;
+    cuts[0] = 0;
+    for (uint32_t p = 0; p < shares->count; p++) {
+        before += shares->weights[p];
+        cuts[p + 1] = sum ? (uint64_t)((before * total + sum / 2) / sum) : total;
+    }
+}
+
+region *layout_homes(arena *memory, const array_layout *layout, const partition_shares *shares)
+{
+    region *homes = ARENA_NEW(memory, region, shares->count);
+    uint64_t *cuts = ARENA_NEW(memory, uint64_t, shares->count + 1);
+    if (!homes || !cuts)
+        return NULL;
+    uint64_t bytes = layout_bytes(layout);
+    if (bytes < SMALLEST_SPREAD_BYTES) {
+        homes[0] = region_of_span(memory, 0, bytes);
+        return homes;
+    }
+    uint64_t unit = bytes;
+    for (int axis = 2; axis >= 0 && bytes / unit < FEWEST_UNITS_EACH * shares->count; axis--)
+        unit /= layout->shape[axis];
+    shares_cut(shares, bytes / unit, cuts);
+    for (uint32_t p = 0; p < shares->count; p++)
+        homes[p] = region_of_span(memory, cuts[p] * unit, cuts[p + 1] * unit);
+    return homes;
+}

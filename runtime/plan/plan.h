@@ -1,0 +1,111 @@
+/* A plan: the steps that carry out one call, and the order among them.
+ *
+ * It holds no addresses, handles or argument values. Arrays are numbered as the request listed
+ * them, and offsets count from the start of a partition's storage. Once built it never changes, so
+ * any thread may read it. */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "plan/layout.h"
+#include "plan/state.h"
+
+#include <stdatomic.h>
+
+/* In place of an array's number: the host's memory, or this plan's own steps. */
+#define PLAN_NO_ARRAY UINT32_MAX
+
+typedef struct plan_array {
+    const array_layout *layout;
+    array_state *state;
+} plan_array;
+
+typedef struct footprint {
+    region reads, writes;
+} footprint;
+
+typedef struct block_range {
+    uint32_t first[3], count[3];
+} block_range;
+
+typedef struct plan_piece {
+    uint32_t partition;
+    block_range blocks;
+    footprint *footprints; /* for each array */
+} plan_piece;
+
+/* Copies between one pair of places. One end is the step's own partition. */
+typedef struct plan_move {
+    uint32_t to_array, from_array;
+    uint32_t source; /* the partition that is read */
+    const strided_copy *copies;
+    size_t copy_count;
+    uint64_t bytes;
+} plan_move;
+
+/* A step of this plan, or the step behind a record of an array's state from before it. */
+typedef struct step_ref {
+    uint32_t array;
+    uint32_t index;
+} step_ref;
+
+typedef struct plan_edge {
+    step_ref after;
+    uint32_t memory; /* the partition whose storage is the reason */
+} plan_edge;
+
+typedef enum step_kind {
+    STEP_PIECE,
+    STEP_GATHER, /* from the storage of any partitions into its own */
+    STEP_UPLOAD,
+    STEP_DOWNLOAD,
+    STEP_FILL,
+} step_kind;
+
+/* A step follows the earlier steps of its lane, and those that its edges name. */
+typedef struct plan_step {
+    step_kind kind;
+    uint32_t partition;
+    plan_lane lane;
+    uint32_t piece;
+    ARENA_LIST(plan_move) moves;
+    ARENA_LIST(plan_edge) edges;
+} plan_step;
+
+/* What a plan does to one array. */
+typedef struct plan_effect {
+    const region *touched;   /* for each partition, the bytes that need memory behind them */
+    const step_ref *records; /* the step behind each record of the new state */
+} plan_effect;
+
+typedef enum split_obstacle {
+    SPLIT_NO_OBSTACLE,
+    SPLIT_FORBIDDEN, /* by the request */
+    SPLIT_ONE_BLOCK,
+    SPLIT_WRITES_MEET,
+} split_obstacle;
+
+typedef struct plan_cut {
+    plan_piece *pieces;
+    uint32_t piece_count;
+    int axis; /* or -1 */
+    split_obstacle obstacle;
+    uint32_t contested_array; /* for SPLIT_WRITES_MEET */
+} plan_cut;
+
+typedef struct plan {
+    const plan_step *steps; /* in an order that agrees with the edges */
+    size_t step_count;
+    const plan_effect *effects;
+    uint32_t array_count;
+    plan_cut cut;         /* of a launch */
+    uint64_t moved_bytes; /* between partitions */
+    uint64_t serial;      /* never reused */
+    atomic_size_t references;
+    arena memory;
+} plan;
+
+plan *plan_retain(plan *steps);
+/* Accepts NULL. Any thread may drop the last reference. */
+void plan_release(plan *steps);
+
+#endif

@@ -1,0 +1,172 @@
+#include "plan/planner.h"
+
+#include "base/numbers.h"
+#include "plan/cache.h"
+#include "plan/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Bounds the time of planning as well, since every operation on regions allocates. */
+static const size_t PLANNING_BYTES = 512 * MIB;
+
+struct planner {
+    partition_shares shares;
+    state_table states;
+    plan_cache cache;
+    uint64_t built;
+    uint64_t weights[];
+};
+
+/* One request, of either kind. */
+typedef struct job {
+    const launch_request *launch;
+    const transfer_request *transfer;
+    const plan_array *arrays;
+    uint32_t array_count;
+    arena scratch;
+    plan_key key;
+} job;
+
+cleave_status planner_create(const partition_shares *shares, planner **result)
+{
+    size_t weight_bytes = shares->count * sizeof(uint64_t);
+    planner *plans = calloc(1, sizeof *plans + weight_bytes);
+    if (!plans)
+        return FAIL_NO_HOST_MEMORY();
+    memcpy(plans->weights, shares->weights, weight_bytes);
+    plans->shares = (partition_shares){shares->count, plans->weights};
+    plans->states.partitions = shares->count;
+    plans->cache.states = &plans->states;
+    *result = plans;
+    return CLEAVE_OK;
+}
+
+void planner_destroy(planner *plans)
+{
+    while (plans && plans->cache.oldest)
+        cache_remove(&plans->cache, plans->cache.oldest);
+    free(plans);
+}
+
+uint64_t planner_plans_built(const planner *plans)
+{
+    return plans->built;
+}
+
+cleave_status planner_first_state(planner *plans, uint64_t bytes_everywhere, array_state **state)
+{
+    arena scratch = {0};
+    region everywhere = region_of_span(&scratch, 0, bytes_everywhere);
+    region *held = ARENA_NEW(&scratch, region, plans->shares.count);
+    for (uint32_t p = 0; held && p < plans->shares.count; p++)
+        held[p] = everywhere;
+    *state = held ? state_intern(&plans->states, &scratch, &(state_contents){.held = held}) : NULL;
+    arena_release(&scratch);
+    return *state ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+}
+
+void planner_release_state(planner *plans, array_state *state)
+{
+    state_release(&plans->states, state);
+}
+
+static void add_to_key(job *task, const uint64_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ARENA_PUSH(&task->scratch, &task->key, words[i]);
+}
+
+static void add_arrays_to_key(job *task)
+{
+    ARENA_PUSH(&task->scratch, &task->key, task->array_count);
+    for (uint32_t i = 0; i < task->array_count; i++) {
+        const array_layout *layout = task->arrays[i].layout;
+        uint64_t words[] = {task->arrays[i].state->serial, layout->shape[0], layout->shape[1],
+                            layout->shape[2], layout->element_size};
+        add_to_key(task, words, COUNT_OF(words));
+    }
+}
+
+static cleave_status footprints_still_hold(job *task, const plan_cut *cut, bool *hold)
+{
+    const launch_request *request = task->launch;
+    arena *scratch = &task->scratch;
+    for (uint32_t i = 0; *hold && i < cut->piece_count; i++) {
+        const footprint *then = cut->pieces[i].footprints;
+        footprint *now = ARENA_NEW(scratch, footprint, task->array_count);
+        if (now)
+            TRY(request->footprints(request->user, scratch, &cut->pieces[i].blocks, now));
+        for (uint32_t array = 0; now && *hold && array < task->array_count; array++)
+            *hold = region_equal(scratch, now[array].reads, then[array].reads) &&
+                    region_equal(scratch, now[array].writes, then[array].writes);
+        *hold = *hold && !scratch->failed;
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_status write_plan(planner *plans, job *task, draft *work, cache_entry **entry)
+{
+    array_state **after = ARENA_NEW(&task->scratch, array_state *, task->array_count);
+    TRY(draft_begin(work, &task->scratch, &plans->shares, task->arrays, task->array_count));
+    if (task->launch)
+        TRY(steps_for_launch(work, task->launch));
+    else
+        steps_for_transfer(work, task->transfer);
+    plan *steps = NULL;
+    TRY(draft_finish(work, &plans->states, &steps, after));
+    steps->serial = ++plans->built;
+    *entry = cache_add(&plans->cache, &task->key, steps, task->arrays, after);
+    return *entry ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+}
+
+static cleave_status find_or_write(planner *plans, job *task, planned *result)
+{
+    add_arrays_to_key(task);
+    if (task->scratch.failed)
+        return FAIL_NO_HOST_MEMORY();
+    cache_entry *entry = cache_find(&plans->cache, &task->key);
+    bool usable = entry != NULL;
+    if (entry && task->launch && task->launch->footprints_may_vary)
+        TRY(footprints_still_hold(task, &entry->steps->cut, &usable));
+    if (!usable) {
+        if (entry)
+            cache_remove(&plans->cache, entry);
+        draft work = {0};
+        cleave_status status = write_plan(plans, task, &work, &entry);
+        draft_abandon(&work);
+        TRY(status);
+    }
+    *result = (planned){entry->steps, entry->states};
+    return CLEAVE_OK;
+}
+
+static cleave_status run_job(planner *plans, job *task, planned *result)
+{
+    task->scratch.limit = PLANNING_BYTES;
+    cleave_status status = find_or_write(plans, task, result);
+    arena_release(&task->scratch);
+    return status;
+}
+
+cleave_status planner_launch(planner *plans, const launch_request *request, planned *result)
+{
+    job task = {.launch = request, .arrays = request->arrays, .array_count = request->array_count};
+    uint64_t words[] = {UINT64_MAX,       request->grid[0],   request->grid[1],
+                        request->grid[2], request->placement, request->key_words};
+    add_to_key(&task, words, COUNT_OF(words));
+    add_to_key(&task, request->key, request->key_words);
+    return run_job(plans, &task, result);
+}
+
+cleave_status planner_transfer(planner *plans, const transfer_request *request, planned *result)
+{
+    job task = {
+        .transfer = request, .arrays = request->arrays, .array_count = request->array_count};
+    uint64_t words[] = {request->kind,       request->box.start,   request->box.row,
+                        request->box.plane,  request->other.start, request->other.row,
+                        request->other.plane};
+    add_to_key(&task, words, COUNT_OF(words));
+    add_to_key(&task, request->extent.size, COUNT_OF(request->extent.size));
+    return run_job(plans, &task, result);
+}

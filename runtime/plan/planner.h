@@ -1,0 +1,31 @@
+/* Turns requests into plans, and remembers them. It is pure: it calls no device, starts no thread
+ * and reads no clock. One thread at a time may use a planner. */
+#ifndef PLAN_PLANNER_H
+#define PLAN_PLANNER_H
+
+#include "plan/request.h"
+
+typedef struct planner planner;
+
+/* Borrowed until the planner's next request. Planning changes no array: the caller moves them to
+ * their new states once it has decided to carry the plan out. */
+typedef struct planned {
+    plan *steps;
+    array_state *const *after; /* for each array */
+} planned;
+
+cleave_status planner_create(const partition_shares *shares, planner **result);
+/* Every state must have been released. Accepts NULL. */
+void planner_destroy(planner *plans);
+
+/* The state of a new array, whose first `bytes_everywhere` bytes every partition holds. */
+cleave_status planner_first_state(planner *plans, uint64_t bytes_everywhere, array_state **state);
+void planner_release_state(planner *plans, array_state *state);
+
+cleave_status planner_launch(planner *plans, const launch_request *request, planned *result);
+cleave_status planner_transfer(planner *plans, const transfer_request *request, planned *result);
+
+/* How many requests found no plan in the cache. */
+uint64_t planner_plans_built(const planner *plans);
+
+#endif
