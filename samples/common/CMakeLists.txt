@@ -1,0 +1,6 @@
+find_package(PNG REQUIRED)
+
+add_library(cleave_sample_common STATIC
+    atomic_file.c failure.c field.c flags.c npy.c npy_header.c picture.c)
+target_include_directories(cleave_sample_common PUBLIC ${PROJECT_SOURCE_DIR}/samples)
+target_link_libraries(cleave_sample_common PRIVATE PNG::PNG PUBLIC m)

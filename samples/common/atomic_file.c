@@ -1,0 +1,167 @@
+#include "common/atomic_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+static bool cannot_write(const char *path, int error)
+{
+    return FAILURE("cannot write '%s': %s", path, strerror(error));
+}
+
+static bool join(char path[PATH_MAX], const char *folder, const char *name)
+{
+    if (snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX)
+        return true;
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+/* Gives the folder, and returns the name within it. */
+static const char *split(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/');
+    if (slash)
+        snprintf(folder, PATH_MAX, "%.*s", (int)(slash + 1 - path), path);
+    else
+        snprintf(folder, PATH_MAX, ".");
+    return slash ? slash + 1 : path;
+}
+
+/* As realpath, but the file itself need not exist. */
+static bool resolve(const char *path, char target[PATH_MAX])
+{
+    if (realpath(path, target))
+        return true;
+    if (errno != ENOENT || !*path)
+        return false;
+    char folder[PATH_MAX], real_folder[PATH_MAX];
+    const char *name = split(path, folder);
+    return realpath(folder, real_folder) && join(target, real_folder, name);
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+}
+
+bool atomic_file_same(const char *a, const char *b)
+{
+    char real_a[PATH_MAX], real_b[PATH_MAX];
+    return !is_stream(a) && resolve(a, real_a) && resolve(b, real_b) && strcmp(real_a, real_b) == 0;
+}
+
+static bool name_draft(atomic_file *file)
+{
+    char folder[PATH_MAX], name[40];
+    unsigned long long tag = 0;
+    if (getrandom(&tag, sizeof tag, 0) < 0)
+        tag = (unsigned long long)getpid();
+    split(file->target, folder);
+    snprintf(name, sizeof name, ".unfinished-%016llx", tag);
+    return join(file->draft, folder, name);
+}
+
+/* A draft with no name vanishes however the program ends, but not every file system has them. */
+static int open_draft(atomic_file *file)
+{
+    char folder[PATH_MAX];
+    split(file->target, folder);
+    int descriptor = -1;
+    if (access("/proc/self/fd", X_OK) == 0)
+        descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0 && name_draft(file))
+        descriptor = open(file->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    return descriptor;
+}
+
+bool atomic_file_open(const char *path, atomic_file *file)
+{
+    *file = (atomic_file){.path = path};
+    if (is_stream(path)) {
+        file->stream = fopen(path, "wbe");
+        return file->stream || cannot_write(path, errno);
+    }
+    struct stat earlier;
+    bool replaces = stat(path, &earlier) == 0;
+    if (replaces && S_ISDIR(earlier.st_mode))
+        return cannot_write(path, EISDIR);
+    if (!resolve(path, file->target) || (replaces && access(path, W_OK) != 0))
+        return cannot_write(path, errno);
+    int descriptor = open_draft(file);
+    if (descriptor < 0)
+        return cannot_write(path, errno);
+    if (replaces)
+        fchmod(descriptor, earlier.st_mode & 0777);
+    file->stream = fdopen(descriptor, "wb");
+    if (file->stream)
+        return true;
+    int error = errno;
+    close(descriptor);
+    atomic_file_discard(file);
+    return cannot_write(path, error);
+}
+
+void atomic_file_discard(atomic_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    if (file->draft[0])
+        unlink(file->draft);
+    file->stream = NULL;
+    file->draft[0] = 0;
+}
+
+/* A link cannot replace a file, so the draft gets a name of its own and is then renamed. */
+static bool link_draft(atomic_file *file)
+{
+    char self[40];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", fileno(file->stream));
+    return name_draft(file) &&
+           linkat(AT_FDCWD, self, AT_FDCWD, file->draft, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool finish(atomic_file *file)
+{
+    if (fflush(file->stream) != 0 || ferror(file->stream))
+        return false;
+    bool has_draft = file->target[0];
+    if (has_draft && (fsync(fileno(file->stream)) != 0 || (!file->draft[0] && !link_draft(file))))
+        return false;
+    int closed = fclose(file->stream);
+    file->stream = NULL;
+    return closed == 0 && (!has_draft || rename(file->draft, file->target) == 0);
+}
+
+bool atomic_file_commit(atomic_file *file)
+{
+    if (finish(file))
+        return true;
+    int error = errno;
+    atomic_file_discard(file);
+    return cannot_write(file->path, error);
+}
+
+bool atomic_file_check(const char *path, uint64_t bytes)
+{
+    /* Opening a pipe would wait for its reader, and closing it would end that reader. */
+    if (is_stream(path))
+        return access(path, W_OK) == 0 || cannot_write(path, errno);
+    atomic_file file;
+    if (!atomic_file_open(path, &file))
+        return false;
+    struct statvfs disk;
+    bool known = fstatvfs(fileno(file.stream), &disk) == 0 && disk.f_blocks;
+    atomic_file_discard(&file);
+    const double mib = 1 << 20;
+    if (known && bytes > disk.f_bfree * disk.f_frsize)
+        return FAILURE("cannot write '%s': it needs %.1f MiB, and the disk has %.1f MiB free", path,
+                       (double)bytes / mib, (double)(disk.f_bfree * disk.f_frsize) / mib);
+    return true;
+}

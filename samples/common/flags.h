@@ -1,0 +1,35 @@
+/* Command-line flags, from one table that feeds both the parser and the help. */
+#ifndef COMMON_FLAGS_H
+#define COMMON_FLAGS_H
+
+#include "common/field.h"
+
+#include <stdio.h>
+
+/* Reads a flag's text into its value. A failure's sentence says what the text must be. */
+typedef bool (*flag_reader)(const char *text, void *value);
+
+/* A table ends with a zeroed flag. */
+typedef struct flag {
+    const char *name;        /* such as "--steps" */
+    const char *placeholder; /* such as "N" */
+    flag_reader read;
+    void *value;
+    const char *fallback; /* read when the flag is not given. NULL leaves the value alone */
+    const char *help;
+} flag;
+
+bool flag_text(const char *text, void *value);    /* const char * */
+bool flag_count(const char *text, void *value);   /* uint64_t */
+bool flag_number(const char *text, void *value);  /* double, finite */
+bool flag_size_2d(const char *text, void *value); /* uint64_t[2], from WxH, or N for a square */
+
+/* Takes "--name value" and "--name=value". `words` ends with NULL. */
+bool flags_parse(const flag *table, char *const *words);
+
+/* Whether a word is among `words`, for --help and --version, which win over everything else. */
+bool flags_mention(char *const *words, const char *word);
+
+void flags_print_help(const flag *table, FILE *stream);
+
+#endif

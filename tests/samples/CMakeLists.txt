@@ -1,0 +1,12 @@
+if(NOT CLEAVE_BUILD_PROGRAMS)
+    return()
+endif()
+find_package(PNG REQUIRED)
+
+cleave_add_test(sample_npy SOURCES test_npy.c USES cleave_sample_common)
+cleave_add_test(sample_outputs SOURCES test_outputs.c USES cleave_sample_common PNG::PNG)
+
+if(TARGET cleave)
+    cleave_add_test(sample_programs SOURCES test_programs.c USES cleave_sample_common)
+    add_dependencies(test_sample_programs cleave-stencil sample-heat)
+endif()

@@ -1,0 +1,173 @@
+/* Output files: whole or absent, and pictures that show the field. */
+#include "common/atomic_file.h"
+#include "common/npy.h"
+#include "common/picture.h"
+#include "support/testing.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <math.h>
+#include <png.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void assert_text(const char *path, const char *expected)
+{
+    char *text = test_read_file(path, NULL);
+    assert_string_equal(text, expected);
+    free(text);
+}
+
+static void assert_no_drafts(void)
+{
+    glob_t found = {0};
+    assert_int_equal(glob(".[!.]*", 0, NULL, &found), GLOB_NOMATCH);
+    globfree(&found);
+}
+
+static void a_file_changes_only_at_the_commit(void **state)
+{
+    (void)state;
+    test_write_file("file", "old", 3);
+    assert_int_equal(chmod("file", 0640) | symlink("file", "link"), 0);
+    atomic_file file;
+    assert_true(atomic_file_open("link", &file));
+    fputs("dropped", file.stream);
+    atomic_file_discard(&file);
+
+    assert_true(atomic_file_open("link", &file));
+    fputs("new", file.stream);
+    fflush(file.stream);
+    assert_text("file", "old");
+    assert_true(atomic_file_commit(&file));
+    assert_text("file", "new");
+    struct stat info;
+    assert_int_equal(stat("file", &info), 0);
+    assert_int_equal(info.st_mode & 0777, 0640);
+    assert_no_drafts();
+}
+
+static void a_write_that_fails_keeps_the_earlier_file(void **state)
+{
+    (void)state;
+    field grid;
+    assert_true(field_create(2, (uint64_t[]){200, 200}, &grid));
+    test_rng rng = {1};
+    for (uint64_t i = 0; i < field_count(&grid); i++)
+        grid.values[i] = (float)test_random_between(&rng, 0, 1000);
+    test_write_file("earlier", "old", 3);
+
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max}), 0);
+    bool written = npy_write("earlier", &grid) || picture_write("earlier", &grid);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_false(written);
+    assert_contains(failure_message(), "cannot write 'earlier': File too large");
+    assert_text("earlier", "old");
+    assert_no_drafts();
+    field_destroy(&grid);
+}
+
+static void a_pipe_is_written_and_not_replaced(void **state)
+{
+    (void)state;
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    assert_true(atomic_file_check("pipe", 1));
+    int reader = open("pipe", O_RDONLY | O_NONBLOCK);
+    atomic_file file;
+    assert_true(atomic_file_open("pipe", &file));
+    fputs("text", file.stream);
+    assert_true(atomic_file_commit(&file));
+    char text[8] = "";
+    assert_int_equal(read(reader, text, sizeof text), 4);
+    assert_string_equal(text, "text");
+    close(reader);
+}
+
+static void paths_are_judged_in_advance(void **state)
+{
+    (void)state;
+    assert_true(atomic_file_check("fresh", 1));
+    assert_int_not_equal(access("fresh", F_OK), 0);
+    assert_false(atomic_file_check("absent/file", 1));
+    assert_contains(failure_message(), "cannot write 'absent/file': No such file");
+    assert_false(atomic_file_check(".", 1));
+    assert_contains(failure_message(), "Is a directory");
+    assert_false(atomic_file_check("fresh", UINT64_MAX));
+    assert_contains(failure_message(), "MiB free");
+    assert_true(atomic_file_same("fresh", "./fresh"));
+    assert_false(atomic_file_same("fresh", "other"));
+}
+
+/* Draws the field, and reads the picture back in shades of grey. */
+static unsigned char *draw(const field *grid, unsigned width, unsigned height)
+{
+    assert_true(picture_write("picture.png", grid));
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    assert_true(png_image_begin_read_from_file(&image, "picture.png"));
+    assert_int_equal(image.width, width);
+    assert_int_equal(image.height, height);
+    image.format = PNG_FORMAT_GRAY;
+    unsigned char *shades = malloc((size_t)width * height);
+    assert_true(png_image_finish_read(&image, NULL, shades, 0, NULL));
+    return shades;
+}
+
+static void greater_values_are_lighter(void **state)
+{
+    (void)state;
+    float values[32] = {NAN, INFINITY};
+    for (int i = 2; i < 32; i++)
+        values[i] = (float)(i - 16) * 2e37F;
+    unsigned char *shades = draw(&(field){2, {8, 4, 1}, values}, 8, 4);
+    assert_in_range(shades[0], 127, 129);
+    assert_in_range(shades[1], 127, 129);
+    for (int i = 3; i < 32; i++)
+        assert_true(shades[i] > shades[i - 1]);
+    free(shades);
+
+    shades = draw(&(field){2, {2, 1, 1}, (float[]){7, 7}}, 2, 1);
+    assert_int_equal(shades[0], shades[1]);
+    free(shades);
+}
+
+static void a_large_field_is_averaged_down(void **state)
+{
+    (void)state;
+    field grid;
+    assert_true(field_create(2, (uint64_t[]){1, 2 * PICTURE_MAX_SIDE - 1}, &grid));
+    grid.values[0] = 2;
+    grid.values[2] = NAN;
+    grid.values[3] = 1;
+    grid.values[field_count(&grid) - 1] = 1;
+    unsigned char *shades = draw(&grid, 1, PICTURE_MAX_SIDE);
+    assert_true(shades[0] > shades[2]);
+    assert_int_equal(shades[1], shades[0]);
+    assert_int_equal(shades[PICTURE_MAX_SIDE - 1], shades[0]);
+    free(shades);
+    field_destroy(&grid);
+}
+
+static int enter_scratch_folder(void **state)
+{
+    (void)state;
+    return chdir(test_scratch_path("."));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_changes_only_at_the_commit),
+        cmocka_unit_test(a_write_that_fails_keeps_the_earlier_file),
+        cmocka_unit_test(a_pipe_is_written_and_not_replaced),
+        cmocka_unit_test(paths_are_judged_in_advance),
+        cmocka_unit_test(greater_values_are_lighter),
+        cmocka_unit_test(a_large_field_is_averaged_down),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, NULL);
+}
