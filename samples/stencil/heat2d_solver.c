@@ -1,0 +1,90 @@
+#include "stencil/heat2d.h"
+
+#include "heat2d_ptx.h"
+
+enum {
+    BLOCK_THREADS = 256,
+    WIDEST_BLOCK = 128,
+    USUAL_ROWS_PER_THREAD = 8,
+    MOST_BLOCKS_ALONG_Y = 65535,
+};
+
+typedef struct launch_shape {
+    uint32_t grid[2], block[2];
+    int rows_per_thread;
+} launch_shape;
+
+static uint64_t divide_up(uint64_t value, uint64_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+static launch_shape choose_shape(uint64_t nx, uint64_t ny)
+{
+    /* A narrow plate gets narrow blocks, or most threads would have no cell. */
+    uint32_t width = 1;
+    while (width < WIDEST_BLOCK && width < nx)
+        width *= 2;
+    uint32_t height = BLOCK_THREADS / width;
+    uint64_t rows = divide_up(ny, (uint64_t)height * MOST_BLOCKS_ALONG_Y);
+    if (rows < USUAL_ROWS_PER_THREAD)
+        rows = USUAL_ROWS_PER_THREAD;
+    return (launch_shape){
+        .grid = {(uint32_t)divide_up(nx, width), (uint32_t)divide_up(ny, height * rows)},
+        .block = {width, height},
+        .rows_per_thread = (int)rows,
+    };
+}
+
+static cleave_status launch_step(cleave_kernel *kernel, const field *plate, cleave_array *in,
+                                 cleave_array *out, float alpha)
+{
+    launch_shape shape = choose_shape(plate->shape[0], plate->shape[1]);
+    uint64_t width = shape.block[0], height = shape.block[1] * (uint64_t)shape.rows_per_thread;
+    const cleave_launch_desc desc = {
+        .grid = {shape.grid[0], shape.grid[1]},
+        .block = {shape.block[0], shape.block[1]},
+        CLEAVE_ARGS(CLEAVE_READS(in, .cells_per_block = {width, height}, .reach = {1, 1}),
+                    CLEAVE_WRITES(out, .cells_per_block = {width, height}),
+                    CLEAVE_VALUE((long long)plate->shape[0]),
+                    CLEAVE_VALUE((long long)plate->shape[1]), CLEAVE_VALUE(shape.rows_per_thread),
+                    CLEAVE_VALUE(alpha)),
+    };
+    return cleave_launch(kernel, &desc);
+}
+
+static bool load_kernel(cleave_context *context, cleave_kernel **kernel)
+{
+    cleave_module_desc desc = {.ptx = heat2d_ptx, .label = "heat2d"};
+    cleave_module *module = NULL;
+    return SUCCEEDS(cleave_module_create(context, &desc, &module)) &&
+           SUCCEEDS(cleave_module_kernel(module, "heat2d_step", kernel));
+}
+
+static bool upload_plate(cleave_context *context, const field *plate, const char *label,
+                         cleave_array **array)
+{
+    cleave_array_desc desc = {
+        .label = label, .shape = {plate->shape[0], plate->shape[1]}, .element_size = sizeof(float)};
+    return SUCCEEDS(cleave_array_create(context, &desc, array)) &&
+           SUCCEEDS(cleave_array_upload(*array, plate->values));
+}
+
+bool heat2d_solve(cleave_context *context, field *plate, uint64_t steps, float alpha,
+                  double *seconds)
+{
+    cleave_kernel *kernel = NULL;
+    cleave_array *arrays[2] = {NULL, NULL};
+    cleave_ticket *start = NULL, *end = NULL;
+    /* Both arrays start as the plate, since the kernel leaves the edges alone. */
+    if (!load_kernel(context, &kernel) || !upload_plate(context, plate, "even steps", &arrays[0]) ||
+        !upload_plate(context, plate, "odd steps", &arrays[1]) ||
+        !SUCCEEDS(cleave_context_mark(context, &start)))
+        return false;
+    for (uint64_t step = 0; step < steps; step++)
+        if (!SUCCEEDS(launch_step(kernel, plate, arrays[step % 2], arrays[1 - step % 2], alpha)))
+            return false;
+    return SUCCEEDS(cleave_context_mark(context, &end)) &&
+           SUCCEEDS(cleave_ticket_seconds_between(start, end, seconds)) &&
+           SUCCEEDS(cleave_array_download(arrays[steps % 2], plate->values));
+}
