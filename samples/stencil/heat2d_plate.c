@@ -8,15 +8,15 @@ enum {
     DISCS = 144
 };
 
-/* Lengths are in cells. */
+/* Lengths are in cells. The edges are spared, since they would never cool. */
 static void paint_disc(field *plate, double centre_x, double centre_y, double radius, float degrees)
 {
     int64_t nx = (int64_t)plate->shape[0], ny = (int64_t)plate->shape[1];
-    for (int64_t y = (int64_t)fmax(centre_y - radius, 0); y < ny; y++) {
+    for (int64_t y = (int64_t)fmax(centre_y - radius, 1); y < ny - 1; y++) {
         double down = (double)y - centre_y;
         if (down > radius)
             break;
-        for (int64_t x = (int64_t)fmax(centre_x - radius, 0); x < nx; x++) {
+        for (int64_t x = (int64_t)fmax(centre_x - radius, 1); x < nx - 1; x++) {
             double across = (double)x - centre_x;
             if (across > radius)
                 break;
