@@ -1,0 +1,13 @@
+cleave_add_layer(interpreter
+    SOURCES
+        module.c prepare.c decode.c operands.c rank.c
+        launch.c warp.c calls.c barriers.c collectives.c control.c fault.c
+        locate.c memory.c atomics.c special.c moves.c
+        lanes.c vectorised.c integers.c bits.c compare.c convert.c
+        floats.c float_arithmetic.c approximate.c
+        library.c printf.c heap.c
+    USES cleave_base cleave_ptx)
+
+# The loops over a warp vectorise only if they need set neither errno nor exception flags.
+set_source_files_properties(vectorised.c PROPERTIES
+    COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")

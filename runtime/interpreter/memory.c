@@ -1,0 +1,309 @@
+/* Loads, stores, asynchronous copies and conversions of addresses. */
+#include "base/error.h"
+#include "base/numbers.h"
+#include "interpreter/decoder.h"
+#include "interpreter/host_atomics.h"
+
+static inline uint64_t load_element(const uint8_t *from, unsigned bits, bool is_signed)
+{
+    uint64_t value = 0;
+    memcpy(&value, from, bits / 8);
+    return is_signed ? extend(value, bits, true) : value;
+}
+
+/* Inlined for each width, which turns the copies into single moves. */
+static inline __attribute__((always_inline)) void
+load_elements(warp *w, const op *o, lane_mask active, uint8_t *const *host, unsigned bits)
+{
+    for (unsigned i = 0; i < o->count; i++) {
+        uint64_t *restrict to = w->rows[o->to[i]].lane;
+        unsigned offset = i * bits / 8;
+        if (active == ALL_LANES && !o->is_signed) {
+#pragma GCC unroll 4
+            for (unsigned lane = 0; lane < WARP_LANES; lane++)
+                to[lane] = load_element(host[lane] + offset, bits, false);
+        } else {
+            FOR_LANES (lane, active)
+                to[lane] = load_element(host[lane] + offset, bits, o->is_signed);
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void
+store_elements(const warp *w, const op *o, lane_mask active, uint8_t *const *host, unsigned bits)
+{
+    for (unsigned i = 0; i < o->count; i++) {
+        const uint64_t *from = row_of(w, o->from[i]);
+        FOR_LANES (lane, active)
+            memcpy(host[lane] + i * bits / 8, &from[lane], bits / 8);
+    }
+}
+
+static cleave_status run_load(warp *w, const op *o, lane_mask active)
+{
+    uint8_t *host[WARP_LANES];
+    TRY(locate_lanes(w, o, active, INTERPRETER_READ, host));
+    if (o->bits == 32)
+        load_elements(w, o, active, host, 32);
+    else if (o->bits == 64)
+        load_elements(w, o, active, host, 64);
+    else if (o->bits == 16)
+        load_elements(w, o, active, host, 16);
+    else
+        load_elements(w, o, active, host, 8);
+    return CLEAVE_OK;
+}
+
+static cleave_status run_store(warp *w, const op *o, lane_mask active)
+{
+    uint8_t *host[WARP_LANES];
+    TRY(locate_lanes(w, o, active, INTERPRETER_WRITE, host));
+    if (o->bits == 32)
+        store_elements(w, o, active, host, 32);
+    else if (o->bits == 64)
+        store_elements(w, o, active, host, 64);
+    else if (o->bits == 16)
+        store_elements(w, o, active, host, 16);
+    else
+        store_elements(w, o, active, host, 8);
+    return CLEAVE_OK;
+}
+
+/* For an address that is the same in every lane, such as a parameter's. */
+static cleave_status run_load_once(warp *w, const op *o, lane_mask active)
+{
+    lane_mask first = active & -active;
+    TRY(run_load(w, o, first));
+    for (unsigned i = 0; i < o->count; i++)
+        fill_lanes(&w->rows[o->to[i]], active, w->rows[o->to[i]].lane[first_lane(first)]);
+    return CLEAVE_OK;
+}
+
+/* Volatile and atomic accesses may meet those of launches on other host threads. */
+static cleave_status run_ordered_load(warp *w, const op *o, lane_mask active)
+{
+    uint8_t *host[WARP_LANES];
+    TRY(locate_lanes(w, o, active, INTERPRETER_READ, host));
+    w->time += POLL_TIME;
+    FOR_LANES (lane, active)
+        for (unsigned i = 0; i < o->count; i++)
+            w->rows[o->to[i]].lane[lane] = extend(
+                host_atomic_load(host[lane] + i * o->bits / 8, o->bits), o->bits, o->is_signed);
+    return CLEAVE_OK;
+}
+
+static cleave_status run_ordered_store(warp *w, const op *o, lane_mask active)
+{
+    uint8_t *host[WARP_LANES];
+    TRY(locate_lanes(w, o, active, INTERPRETER_WRITE, host));
+    FOR_LANES (lane, active)
+        for (unsigned i = 0; i < o->count; i++)
+            host_atomic_store(host[lane] + i * o->bits / 8, o->bits, row_of(w, o->from[i])[lane]);
+    return CLEAVE_OK;
+}
+
+void take_cache_hints(decoder *d)
+{
+    take_choice(d, "ca cg cs lu cv wb wt");
+    take_choice(d, "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last "
+                   "L1::no_allocate");
+    take_choice(d, "L2::evict_normal L2::evict_first L2::evict_last");
+    take_choice(d, "L2::64B L2::128B L2::256B");
+    if (take_modifier(d, "L2::cache_hint"))
+        take_source(d, d->instruction->operand_count - 1U, PTX_TYPE_B64);
+}
+
+/* Takes all but the operands, and returns whether the access is ordered. */
+static bool take_access(decoder *d, op *o)
+{
+    take_cache_hints(d);
+    take_modifier(d, "weak");
+    take_modifier(d, "mmio");
+    take_choice(d, "cta gpu sys");
+    o->count = (uint8_t)take_vector_width(d);
+    if (o->count * o->bits > 256)
+        refuse(d, "the vector width of");
+    return take_choice(d, "volatile relaxed acquire release") >= 0;
+}
+
+/* A .b128 moves as its two halves. */
+static void split_wide_access(decoder *d, op *o, row_index *rows, const ptx_operand *operand)
+{
+    if (o->count != 1)
+        refuse(d, "the vector width of");
+    wide_register_rows(d, operand, rows);
+    o->count = 2;
+    o->bits = 64;
+}
+
+static void decode_load(decoder *d, op *o)
+{
+    bool ordered = take_access(d, o);
+    take_modifier(d, "nc");
+    take_address(d, o, 1, take_space(d));
+    const ptx_operand *elements = take_elements(d, 0, o->count);
+    if (o->type == PTX_TYPE_B128)
+        split_wide_access(d, o, o->to, elements);
+    else
+        for (unsigned i = 0; i < o->count; i++)
+            o->to[i] = result_row(d, &elements[i]);
+    bool is_uniform = o->base < 0 && o->space != PTX_SPACE_LOCAL && o->space != PTX_SPACE_GENERIC;
+    o->run = ordered ? run_ordered_load : is_uniform ? run_load_once : run_load;
+}
+
+static void decode_store(decoder *d, op *o)
+{
+    bool ordered = take_access(d, o);
+    take_address(d, o, 0, take_space(d));
+    if (o->space == PTX_SPACE_CONST)
+        refuse(d, "the state space of");
+    const ptx_operand *elements = take_elements(d, 1, o->count);
+    if (o->type == PTX_TYPE_B128)
+        split_wide_access(d, o, o->from, elements);
+    else
+        for (unsigned i = 0; i < o->count; i++)
+            o->from[i] = source_row(d, &elements[i], o->type);
+    o->run = ordered ? run_ordered_store : run_store;
+}
+
+enum {
+    COPY_SOURCE,
+    COPY_SOURCE_OFFSET,
+    COPY_LENGTH
+};
+
+/* The copy happens at once, which is one of the times that a GPU may choose. */
+static cleave_status run_copy(warp *w, const op *o, lane_mask active)
+{
+    uint8_t *host[WARP_LANES];
+    TRY(locate_lanes(w, o, active, INTERPRETER_WRITE, host));
+    uint32_t bytes = o->bits / 8U;
+    FOR_LANES (lane, active) {
+        uint64_t source =
+            row_of(w, o->from[COPY_SOURCE])[lane] + row_of(w, o->from[COPY_SOURCE_OFFSET])[lane];
+        uint32_t length = (uint32_t)row_of(w, o->from[COPY_LENGTH])[lane];
+        if (o->source_type == PTX_TYPE_PRED)
+            length = length & 1 ? 0 : bytes;
+        if (length > bytes)
+            return FAULT(w, o, lane, "copied %u bytes into %u", length, bytes);
+        memset(host[lane], 0, bytes);
+        /* Bytes past the length are not read, and may not exist. */
+        uint32_t step = length == bytes ? bytes : 1;
+        for (uint32_t done = 0; done < length; done += step) {
+            memory_access read = {PTX_SPACE_GLOBAL, source + done, step, INTERPRETER_READ};
+            uint8_t *from;
+            TRY(locate(w, o, lane, read, NULL, &from));
+            memmove(host[lane] + done, from, step);
+        }
+    }
+    return CLEAVE_OK;
+}
+
+static void decode_copy(decoder *d, op *o)
+{
+    const ptx_instruction *in = d->instruction;
+    need_choice(d, "async");
+    if (take_choice(d, "commit_group wait_all wait_group") >= 0) {
+        if (in->operand_count)
+            take_source(d, 0, PTX_TYPE_U32);
+        o->run = NULL;
+        return;
+    }
+    need_choice(d, "ca cg");
+    take_cache_hints(d);
+    d->took_source_space = true;
+    if (take_space(d) != PTX_SPACE_SHARED || in->source_space != PTX_SPACE_GLOBAL)
+        refuse(d, "the state space of");
+    take_address(d, o, 1, PTX_SPACE_GLOBAL);
+    o->from[COPY_SOURCE] = o->base;
+    o->from[COPY_SOURCE_OFFSET] = constant_row(d, o->offset);
+    take_address(d, o, 0, PTX_SPACE_SHARED);
+
+    const ptx_operand *size = take_operand(d, 2), *length = size;
+    if (size->kind != PTX_OPERAND_INTEGER ||
+        (size->value != 4 && size->value != 8 && size->value != 16))
+        refuse(d, "that size in");
+    if (in->operand_count > 3 && !(d->taken_operands >> 3 & 1))
+        length = take_operand(d, 3);
+    bool is_predicate = length->kind == PTX_OPERAND_REGISTER &&
+                        d->code->source->register_types[length->index] == PTX_TYPE_PRED;
+    o->source_type = is_predicate ? PTX_TYPE_PRED : PTX_TYPE_U32;
+    o->from[COPY_LENGTH] = source_row(d, length, o->source_type);
+    o->bits = (uint8_t)(8 * size->value);
+    o->run = run_copy;
+}
+
+static void decode_prefetch(decoder *d, op *o)
+{
+    need_choice(d, "L1 L2 L2::evict_last L2::evict_normal");
+    take_address(d, o, 0, take_space(d));
+    o->run = NULL;
+}
+
+/* There is no cache for a policy to steer, so its value is of no consequence. */
+static void decode_policy(decoder *d, op *o)
+{
+    need_choice(d, "fractional");
+    need_choice(d, "L2::evict_last L2::evict_normal L2::evict_first L2::evict_unchanged");
+    take_modifier(d, "L2::evict_first");
+    take_modifier(d, "L2::evict_unchanged");
+    take_operands(d, o, d->instruction->operand_count > 1, PTX_TYPE_F32);
+    o->run = NULL;
+}
+
+static uint64_t move_address(LANE_OPERANDS)
+{
+    return (a & b) | c;
+}
+
+static ptx_space take_address_space(decoder *d)
+{
+    ptx_space space = take_space(d);
+    if (space == PTX_SPACE_GENERIC || space == PTX_SPACE_SHARED_CLUSTER || space > PTX_SPACE_PARAM)
+        refuse(d, "the state space of");
+    return space;
+}
+
+static void decode_convert_address(decoder *d, op *o)
+{
+    uint64_t start = generic_start(take_address_space(d));
+    o->from[1] = constant_row(d, start ? GENERIC_OFFSET : UINT64_MAX);
+    o->from[2] = constant_row(d, take_modifier(d, "to") ? 0 : start);
+}
+
+static cleave_status run_is_in_space(warp *w, const op *o, lane_mask active)
+{
+    const interpreter_module *module = w->machine->kernel->module;
+    FOR_LANES (lane, active) {
+        uint64_t address = row_of(w, o->from[0])[lane];
+        ptx_space space = space_of_generic(address);
+        if (address - address_of(module->storage) < module->constant_bytes)
+            space = PTX_SPACE_CONST;
+        /* On a GPU the windows of constants and parameters lie inside that of global memory. */
+        bool is_global = space != PTX_SPACE_SHARED && space != PTX_SPACE_LOCAL;
+        w->rows[o->to[0]].lane[lane] = o->space == PTX_SPACE_GLOBAL ? is_global : space == o->space;
+    }
+    return CLEAVE_OK;
+}
+
+static void decode_is_in_space(decoder *d, op *o)
+{
+    o->space = take_address_space(d);
+    take_operands(d, o, 1, PTX_TYPE_U64);
+    o->run = run_is_in_space;
+}
+
+#define TYPES_IN_MEMORY (TYPES_SCALAR | TYPES_BYTE | TYPE(B128))
+
+const rule memory_rules[] = {
+    {PTX_OP_LD, TYPES_IN_MEMORY, .decode = decode_load},
+    {PTX_OP_LDU, TYPES_IN_MEMORY, .decode = decode_load},
+    {PTX_OP_ST, TYPES_IN_MEMORY, .decode = decode_store},
+    {PTX_OP_CP, NO_TYPE, .decode = decode_copy},
+    {PTX_OP_PREFETCH, NO_TYPE, .decode = decode_prefetch},
+    {PTX_OP_PREFETCHU, NO_TYPE, .decode = decode_prefetch},
+    {PTX_OP_CREATEPOLICY, TYPE(B64), .decode = decode_policy},
+    {PTX_OP_CVTA, TYPE(U64), 1, move_address, decode_convert_address},
+    {PTX_OP_ISSPACEP, NO_TYPE, .decode = decode_is_in_space},
+    {0},
+};

@@ -1,0 +1,8 @@
+add_library(interpreter_sandbox STATIC sandbox.c)
+target_link_libraries(interpreter_sandbox PUBLIC cleave_interpreter)
+
+add_executable(interpreter_speed speed.c)
+target_link_libraries(interpreter_speed PRIVATE interpreter_sandbox)
+set_target_properties(interpreter_speed PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+cleave_embed_kernels(interpreter_speed NAME speed_kernels SOURCE speed.cu)
