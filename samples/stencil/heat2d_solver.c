@@ -1,45 +1,12 @@
 #include "stencil/heat2d.h"
 
 #include "heat2d_ptx.h"
-
-enum {
-    BLOCK_THREADS = 256,
-    WIDEST_BLOCK = 128,
-    USUAL_ROWS_PER_THREAD = 8,
-    MOST_BLOCKS_ALONG_Y = 65535,
-};
-
-typedef struct launch_shape {
-    uint32_t grid[2], block[2];
-    int rows_per_thread;
-} launch_shape;
-
-static uint64_t divide_up(uint64_t value, uint64_t divisor)
-{
-    return (value + divisor - 1) / divisor;
-}
-
-static launch_shape choose_shape(uint64_t nx, uint64_t ny)
-{
-    /* A narrow plate gets narrow blocks, or most threads would have no cell. */
-    uint32_t width = 1;
-    while (width < WIDEST_BLOCK && width < nx)
-        width *= 2;
-    uint32_t height = BLOCK_THREADS / width;
-    uint64_t rows = divide_up(ny, (uint64_t)height * MOST_BLOCKS_ALONG_Y);
-    if (rows < USUAL_ROWS_PER_THREAD)
-        rows = USUAL_ROWS_PER_THREAD;
-    return (launch_shape){
-        .grid = {(uint32_t)divide_up(nx, width), (uint32_t)divide_up(ny, height * rows)},
-        .block = {width, height},
-        .rows_per_thread = (int)rows,
-    };
-}
+#include "stencil/launch_shape.h"
 
 static cleave_status launch_step(cleave_kernel *kernel, const field *plate, cleave_array *in,
                                  cleave_array *out, float alpha)
 {
-    launch_shape shape = choose_shape(plate->shape[0], plate->shape[1]);
+    launch_shape shape = launch_shape_for(plate->shape[0], plate->shape[1]);
     uint64_t width = shape.block[0], height = shape.block[1] * (uint64_t)shape.rows_per_thread;
     const cleave_launch_desc desc = {
         .grid = {shape.grid[0], shape.grid[1]},
