@@ -129,7 +129,7 @@ void decode_approximate_division(decoder *d, op *o)
     if (o->type == PTX_TYPE_F64) {
         decode_double_root(d, o);
         if (opcode != PTX_OP_RCP || !o->ftz)
-            refuse(d, "the form");
+            decoder_refuse(d, "the form");
     } else if (opcode != PTX_OP_DIV) {
         need_choice(d, "approx");
     } else if (need_choice(d, "full approx")) {

@@ -3,6 +3,8 @@
 #include "interpreter/arithmetic.h"
 #include "interpreter/host_atomics.h"
 
+#include <math.h>
+
 static cleave_status run_atomic(warp *w, const op *o, lane_mask active)
 {
     uint8_t *host[WARP_LANES];
@@ -52,6 +54,14 @@ static uint64_t add_single(LANE_OPERANDS)
     return float_add(&adder, a, b, 0, 0);
 }
 
+/* That adder also passes a NaN on as it is, and prefers the operand's to the one in memory. */
+static uint64_t add_double(LANE_OPERANDS)
+{
+    if (d)
+        return float_add(o, b, a, 0, 0);
+    return isnan(as_f64(b)) ? b : isnan(as_f64(a)) ? a : float_add(o, a, b, 0, 0);
+}
+
 static lane_function *take_operation(decoder *d, const op *o)
 {
     static lane_function *const on_bits[] = {bits_and, bits_or, bits_xor, exchange,
@@ -69,7 +79,7 @@ static lane_function *take_operation(decoder *d, const op *o)
         return on_halves[need_choice(d, "add min max")];
     }
     need_choice(d, "add");
-    return o->type == PTX_TYPE_F32 ? add_single : float_add;
+    return o->type == PTX_TYPE_F32 ? add_single : add_double;
 }
 
 static void decode_atomic(decoder *d, op *o)
@@ -81,7 +91,7 @@ static void decode_atomic(decoder *d, op *o)
     o->compute = take_operation(d, o);
     o->count = (uint8_t)take_vector_width(d);
     if (o->count * o->bits > 128 || (o->count > 1 && !ptx_type_is_float(o->type)))
-        refuse(d, "the vector width of");
+        decoder_refuse(d, "the vector width of");
 
     unsigned next = 0;
     o->polls = d->instruction->opcode == PTX_OP_ATOM;
@@ -93,7 +103,7 @@ static void decode_atomic(decoder *d, op *o)
     take_address(d, o, next++, take_space(d));
     if (o->space != PTX_SPACE_GENERIC && o->space != PTX_SPACE_GLOBAL &&
         o->space != PTX_SPACE_SHARED)
-        refuse(d, "the state space of");
+        decoder_refuse(d, "the state space of");
     if (o->compute == compare_and_swap)
         o->from[OP_ROWS - 1] = take_source(d, next++, o->type);
     const ptx_operand *operands = take_elements(d, next, o->count);

@@ -130,18 +130,26 @@ static uint64_t reverse(LANE_OPERANDS)
     return a >> (64 - o->bits);
 }
 
+/* The manual has only the lowest byte count, but for 64 bits a GPU looks at the whole operand. */
+static uint32_t field_measure(const op *o, uint64_t operand)
+{
+    return o->bits == 32 ? (uint8_t)operand : (uint32_t)operand;
+}
+
 static uint64_t extract_field(LANE_OPERANDS)
 {
-    unsigned length = (uint8_t)c;
+    unsigned length = field_measure(o, c);
     if (!length)
         return 0;
-    return extend(shift_right(o, a, (uint8_t)b, 0, 0), (unsigned)min_u64(length, 64), o->is_signed);
+    return extend(shift_right(o, a, field_measure(o, b), 0, 0), (unsigned)min_u64(length, 64),
+                  o->is_signed);
 }
 
 static uint64_t insert_field(LANE_OPERANDS)
 {
-    uint64_t field = shift_left(o, low_bits(UINT64_MAX, (uint8_t)d), (uint8_t)c, 0, 0);
-    return (b & ~field) | (shift_left(o, a, (uint8_t)c, 0, 0) & field);
+    uint32_t position = field_measure(o, c);
+    uint64_t field = shift_left(o, low_bits(UINT64_MAX, field_measure(o, d)), position, 0, 0);
+    return (b & ~field) | (shift_left(o, a, position, 0, 0) & field);
 }
 
 static uint64_t permute(LANE_OPERANDS)

@@ -214,7 +214,7 @@ static slot call_slot(decoder *d, const ptx_operand *operand, bool is_result)
     if (operand->kind == PTX_OPERAND_VARIABLE && operand->in_function &&
         function->variables[operand->index].space == PTX_SPACE_PARAM) {
         if (function->is_entry && operand->index < function->param_count)
-            refuse(d, "a kernel's parameter as an argument of");
+            decoder_refuse(d, "a kernel's parameter as an argument of");
         return variable_slot(d, operand->index);
     }
     row_index index = is_result ? result_row(d, operand) : source_row(d, operand, PTX_TYPE_B64);
@@ -240,8 +240,8 @@ static void decode_call(decoder *d, op *o)
         const ptx_function *function = &d->source->functions[callee->index];
         site.callee = reach_function(d, callee->index);
         if (!site.callee || site.callee->source->is_entry)
-            refuse(d, "the %s %s in", function->is_entry ? "kernel" : "external function",
-                   function->name);
+            decoder_refuse(d, "the %s %s in", function->is_entry ? "kernel" : "external function",
+                           function->name);
     } else {
         o->from[0] = source_row(d, callee, PTX_TYPE_U64);
         take_operand(d, 3);
@@ -271,7 +271,7 @@ static void decode_alloca(decoder *d, op *o)
     const ptx_operand *alignment = take_operand(d, 2);
     if (alignment->kind != PTX_OPERAND_INTEGER || alignment->value > PTX_MAX_ALIGNMENT ||
         alignment->value & (alignment->value - 1))
-        refuse(d, "that alignment in");
+        decoder_refuse(d, "that alignment in");
     o->offset = max_u64(o->offset, alignment->value);
 }
 

@@ -5,7 +5,7 @@ static uint32_t label_of(decoder *d, const ptx_operand *operand)
 {
     if (operand->kind == PTX_OPERAND_LABEL)
         return operand->index;
-    refuse(d, "a target that is no label in");
+    decoder_refuse(d, "a target that is no label in");
     return 0;
 }
 
@@ -24,7 +24,7 @@ static void decode_branch_table(decoder *d, op *o)
     o->from[0] = take_source(d, 0, PTX_TYPE_U32);
     const ptx_operand *list = take_operand(d, 1);
     if (list->kind != PTX_OPERAND_LIST || !list->count)
-        refuse(d, "that kind of table in");
+        decoder_refuse(d, "that kind of table in");
     o->mode = list->count;
     o->targets = ARENA_NEW(&d->kernel->memory, uint32_t, list->count);
     for (uint32_t i = 0; o->targets && i < list->count; i++)

@@ -59,7 +59,8 @@ static uint64_t integer_to_float(LANE_OPERANDS)
 static double source_float(const op *o, uint64_t bits)
 {
     const float_format *format = float_format_of(o->source_type);
-    bool flushes = o->ftz && o->source_type == PTX_TYPE_F32;
+    /* The manual has every single flushed, but a GPU spares those on their way to a half. */
+    bool flushes = o->ftz && o->source_type == PTX_TYPE_F32 && o->type != PTX_TYPE_F16;
     return float_widen(format, flushes ? float_flush(format, bits) : bits);
 }
 
@@ -85,12 +86,22 @@ static uint64_t float_to_integer(LANE_OPERANDS)
     return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
-/* To or from a double, a NaN keeps its sign and the top of its payload. */
+/* A NaN keeps its sign and the top of its payload to or from a double, and where a GPU converts by
+ * just moving bits. */
 static uint64_t converted_nan(const op *o, uint64_t bits)
 {
     const float_format *from = float_format_of(o->source_type), *to = float_format_of(o->type);
+    bits = low_bits(bits, float_bits(from));
+    if (o->round == ROUND_NEAREST_AWAY)
+        return (bits >> TF32_PADDING) - o->finite;
+    bool only_widens = !o->ftz && !o->mode && from->exponent_bits == to->exponent_bits &&
+                       from->fraction_bits <= to->fraction_bits && o->bits >= 32;
+    if (only_widens && !float_is_packed(o->type))
+        return bits << (to->fraction_bits - from->fraction_bits);
     if (o->type != PTX_TYPE_F64 && o->source_type != PTX_TYPE_F64)
         return float_nan(to);
+    if (o->ftz && o->source_type == PTX_TYPE_F32)
+        bits = NAN_F32;
     uint64_t payload = bits << (64 - from->fraction_bits) | (uint64_t)1 << 63;
     return (bits & float_sign(from) ? float_sign(to) : 0) | (to->largest + 1) |
            payload >> (64 - to->fraction_bits);
@@ -137,7 +148,7 @@ static void decode_pack(decoder *d, op *o)
     o->saturate = true;
     need_choice(d, "sat");
     if (o->bits > 16)
-        refuse(d, "the types of");
+        decoder_refuse(d, "the types of");
     if (o->bits == 8)
         take_type(d, 2, TYPE(B32));
     take_operands(d, o, o->bits == 8 ? 3 : 2, o->source_type);

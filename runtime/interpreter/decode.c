@@ -25,7 +25,7 @@ bool decoder_knows(ptx_opcode opcode)
     return find_rule(opcode, ~(type_set)0) != NULL;
 }
 
-void refuse(decoder *d, const char *format, ...)
+void decoder_refuse(decoder *d, const char *format, ...)
 {
     if (d->status != CLEAVE_OK)
         return;
@@ -72,7 +72,7 @@ unsigned need_choice(decoder *d, const char *words)
     int position = take_choice(d, words);
     if (position >= 0)
         return (unsigned)position;
-    refuse(d, "the form");
+    decoder_refuse(d, "the form");
     return 0;
 }
 
@@ -81,7 +81,7 @@ ptx_type take_type(decoder *d, unsigned position, type_set allowed)
     d->taken_types |= 1U << position;
     if (type_in(d->instruction->types[position], allowed))
         return d->instruction->types[position];
-    refuse(d, "the types of");
+    decoder_refuse(d, "the types of");
     return PTX_TYPE_B32;
 }
 
@@ -101,7 +101,7 @@ const ptx_operand *take_operand(decoder *d, unsigned position)
 {
     static const ptx_operand missing = {.kind = PTX_OPERAND_NONE};
     if (position >= d->instruction->operand_count) {
-        refuse(d, "so few operands in");
+        decoder_refuse(d, "so few operands in");
         return &missing;
     }
     d->taken_operands |= 1U << position;
@@ -113,18 +113,18 @@ static void refuse_what_is_left(decoder *d)
     const ptx_instruction *in = d->instruction;
     for (unsigned i = 0; i < in->modifier_count; i++)
         if (!(d->taken_modifiers >> i & 1))
-            refuse(d, "the modifier .%s of", in->modifiers[i]);
+            decoder_refuse(d, "the modifier .%s of", in->modifiers[i]);
     if (~d->taken_types & low_bits(UINT32_MAX, in->type_count))
-        refuse(d, "the types of");
+        decoder_refuse(d, "the types of");
     if ((in->space && !d->took_space) || (in->source_space && !d->took_source_space))
-        refuse(d, "the state space of");
+        decoder_refuse(d, "the state space of");
     if (in->vector_width != 1 && !d->took_vector)
-        refuse(d, "the vector width of");
+        decoder_refuse(d, "the vector width of");
     if (~d->taken_operands & low_bits(UINT32_MAX, in->operand_count))
-        refuse(d, "so many operands in");
+        decoder_refuse(d, "so many operands in");
 }
 
-void emit(decoder *d, op o)
+void decoder_emit(decoder *d, op o)
 {
     o.instruction = d->instruction;
     if (d->instruction && d->instruction->guard != PTX_NONE) {
@@ -146,7 +146,7 @@ static void decode_instruction(decoder *d, const ptx_instruction *in)
     ptx_type type = in->types[0];
     const rule *found = find_rule(in->opcode, (type_set)1 << type);
     if (!found) {
-        refuse(d, "the instruction");
+        decoder_refuse(d, "the instruction");
         return;
     }
     op o = {
@@ -168,7 +168,7 @@ static void decode_instruction(decoder *d, const ptx_instruction *in)
         o.run = faster ? faster : o.run;
     }
     if (o.run)
-        emit(d, o);
+        decoder_emit(d, o);
 }
 
 static uint64_t place_in_frame(decoder *d, ptx_space space, uint64_t end)
@@ -247,7 +247,7 @@ void decode_routine(decoder *d, routine *code)
         first_op[i + 1] = (uint32_t)d->ops.count;
     }
     d->instruction = NULL;
-    emit(d, (op){.kind = OP_RETURN});
+    decoder_emit(d, (op){.kind = OP_RETURN});
 
     code->ops = arena_copy(&d->kernel->memory, d->ops.items, d->ops.count, sizeof(op));
     if (d->status != CLEAVE_OK || d->scratch.failed || !code->ops)

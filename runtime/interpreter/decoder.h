@@ -78,9 +78,9 @@ extern const rule integer_rules[], bit_rules[], float_rules[], approximate_rules
 bool decoder_knows(ptx_opcode opcode);
 void decode_routine(decoder *d, routine *code);
 /* Adds an operation ahead of the one being decoded. */
-void emit(decoder *d, op o);
+void decoder_emit(decoder *d, op o);
 /* Records "the interpreter does not support <what> in <instruction>". */
-void refuse(decoder *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void decoder_refuse(decoder *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 bool take_modifier(decoder *d, const char *word);
 /* The position, among words parted by spaces, of one that the instruction has; or -1. */

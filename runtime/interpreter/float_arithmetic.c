@@ -212,7 +212,7 @@ static void decode_extreme(decoder *d, op *o)
     if (d->instruction->operand_count == 4) {
         op first_two = *o;
         first_two.to[0] = o->from[0] = scratch_row(d);
-        emit(d, first_two);
+        decoder_emit(d, first_two);
         o->from[1] = take_source(d, 3, o->type);
     }
 }

@@ -11,7 +11,7 @@ cleave_status library_read_text(warp *w, const op *o, unsigned lane, uint64_t ad
     for (; length + 1 < room; length++) {
         memory_access read = {PTX_SPACE_GENERIC, address + length, 1, INTERPRETER_READ};
         uint8_t *host;
-        TRY(locate(w, o, lane, read, NULL, &host));
+        TRY(locate_access(w, o, lane, read, NULL, &host));
         if (!*host)
             break;
         text[length] = (char)*host;

@@ -60,8 +60,8 @@ static bool is_on_chip(ptx_space space)
     return space == PTX_SPACE_SHARED || space == PTX_SPACE_LOCAL || space == PTX_SPACE_PARAM;
 }
 
-cleave_status locate(warp *w, const op *o, unsigned lane, memory_access wanted, view *seen,
-                     uint8_t **host)
+cleave_status locate_access(warp *w, const op *o, unsigned lane, memory_access wanted, view *seen,
+                            uint8_t **host)
 {
     bool is_generic = wanted.space == PTX_SPACE_GENERIC;
     ptx_space space = is_generic ? space_of_generic(wanted.address) : wanted.space;
@@ -132,8 +132,8 @@ cleave_status locate_lanes(warp *w, const op *o, lane_mask active, interpreter_a
                  holds(&(view){local_start, w->stack_top[lane], 0}, address, bytes))
             host[lane] = stack_of(w, lane) + (address - local_start);
         else
-            TRY(locate(w, o, lane, (memory_access){o->space, address, bytes, kind}, seen,
-                       &host[lane]));
+            TRY(locate_access(w, o, lane, (memory_access){o->space, address, bytes, kind}, seen,
+                              &host[lane]));
     }
     return CLEAVE_OK;
 }

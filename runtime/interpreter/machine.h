@@ -10,8 +10,10 @@ enum {
     POISON_BYTE = 0xff, /* a NaN in every float format */
     /* A warp's time counts backward branches and calls. An access that may be polling counts for
      * more, so that a thread that waits for another soon lets it run. */
-    TURN_TIME = 1 << 16,
-    POLL_TIME = TURN_TIME / 32,
+    STALL_TIME = 1 << 16,
+    POLL_TIME = STALL_TIME / 32,
+    /* Long enough for a lane that holds a lock to release it once its neighbours have stalled. */
+    TURN_TIME = 2 * STALL_TIME,
 };
 
 /* The registers of one call, made by some lanes of a warp together. */
@@ -158,8 +160,8 @@ typedef struct memory_access {
 } memory_access;
 
 /* If `seen` is not NULL, it may be set to a view that holds this access and allows its like. */
-cleave_status locate(warp *w, const op *o, unsigned lane, memory_access wanted, view *seen,
-                     uint8_t **host);
+cleave_status locate_access(warp *w, const op *o, unsigned lane, memory_access wanted, view *seen,
+                            uint8_t **host);
 
 /* The same for the address of `o`, in all active lanes. */
 cleave_status locate_lanes(warp *w, const op *o, lane_mask active, interpreter_access_kind kind,

@@ -122,7 +122,7 @@ static bool take_access(decoder *d, op *o)
     take_choice(d, "cta gpu sys");
     o->count = (uint8_t)take_vector_width(d);
     if (o->count * o->bits > 256)
-        refuse(d, "the vector width of");
+        decoder_refuse(d, "the vector width of");
     return take_choice(d, "volatile relaxed acquire release") >= 0;
 }
 
@@ -130,7 +130,7 @@ static bool take_access(decoder *d, op *o)
 static void split_wide_access(decoder *d, op *o, row_index *rows, const ptx_operand *operand)
 {
     if (o->count != 1)
-        refuse(d, "the vector width of");
+        decoder_refuse(d, "the vector width of");
     wide_register_rows(d, operand, rows);
     o->count = 2;
     o->bits = 64;
@@ -156,7 +156,7 @@ static void decode_store(decoder *d, op *o)
     bool ordered = take_access(d, o);
     take_address(d, o, 0, take_space(d));
     if (o->space == PTX_SPACE_CONST)
-        refuse(d, "the state space of");
+        decoder_refuse(d, "the state space of");
     const ptx_operand *elements = take_elements(d, 1, o->count);
     if (o->type == PTX_TYPE_B128)
         split_wide_access(d, o, o->from, elements);
@@ -192,7 +192,7 @@ static cleave_status run_copy(warp *w, const op *o, lane_mask active)
         for (uint32_t done = 0; done < length; done += step) {
             memory_access read = {PTX_SPACE_GLOBAL, source + done, step, INTERPRETER_READ};
             uint8_t *from;
-            TRY(locate(w, o, lane, read, NULL, &from));
+            TRY(locate_access(w, o, lane, read, NULL, &from));
             memmove(host[lane] + done, from, step);
         }
     }
@@ -213,7 +213,7 @@ static void decode_copy(decoder *d, op *o)
     take_cache_hints(d);
     d->took_source_space = true;
     if (take_space(d) != PTX_SPACE_SHARED || in->source_space != PTX_SPACE_GLOBAL)
-        refuse(d, "the state space of");
+        decoder_refuse(d, "the state space of");
     take_address(d, o, 1, PTX_SPACE_GLOBAL);
     o->from[COPY_SOURCE] = o->base;
     o->from[COPY_SOURCE_OFFSET] = constant_row(d, o->offset);
@@ -222,7 +222,7 @@ static void decode_copy(decoder *d, op *o)
     const ptx_operand *size = take_operand(d, 2), *length = size;
     if (size->kind != PTX_OPERAND_INTEGER ||
         (size->value != 4 && size->value != 8 && size->value != 16))
-        refuse(d, "that size in");
+        decoder_refuse(d, "that size in");
     if (in->operand_count > 3 && !(d->taken_operands >> 3 & 1))
         length = take_operand(d, 3);
     bool is_predicate = length->kind == PTX_OPERAND_REGISTER &&
@@ -260,7 +260,7 @@ static ptx_space take_address_space(decoder *d)
 {
     ptx_space space = take_space(d);
     if (space == PTX_SPACE_GENERIC || space == PTX_SPACE_SHARED_CLUSTER || space > PTX_SPACE_PARAM)
-        refuse(d, "the state space of");
+        decoder_refuse(d, "the state space of");
     return space;
 }
 
@@ -279,8 +279,8 @@ static cleave_status run_is_in_space(warp *w, const op *o, lane_mask active)
         ptx_space space = space_of_generic(address);
         if (address - address_of(module->storage) < module->constant_bytes)
             space = PTX_SPACE_CONST;
-        /* On a GPU the windows of constants and parameters lie inside that of global memory. */
-        bool is_global = space != PTX_SPACE_SHARED && space != PTX_SPACE_LOCAL;
+        /* On a GPU the window of parameters lies inside that of global memory. */
+        bool is_global = space == PTX_SPACE_GLOBAL || space == PTX_SPACE_PARAM;
         w->rows[o->to[0]].lane[lane] = o->space == PTX_SPACE_GLOBAL ? is_global : space == o->space;
     }
     return CLEAVE_OK;

@@ -86,7 +86,7 @@ static void decode_move(decoder *d, op *o)
     }
     uint32_t count = (is_vector(to) ? to : from)->count;
     if (count != 1 && count != 2 && count != 4) {
-        refuse(d, "a vector of %u elements in", count);
+        decoder_refuse(d, "a vector of %u elements in", count);
         return;
     }
     o->count = (uint8_t)count;

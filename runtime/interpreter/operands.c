@@ -5,7 +5,7 @@
 
 static void refuse_operand(decoder *d)
 {
-    refuse(d, "that kind of operand in");
+    decoder_refuse(d, "that kind of operand in");
 }
 
 row_index constant_row(decoder *d, uint64_t value)
@@ -97,7 +97,8 @@ static place variable_place(decoder *d, const ptx_operand *operand)
     } else if (variable->space == PTX_SPACE_LOCAL || variable->space == PTX_SPACE_PARAM) {
         return (place){PTX_SPACE_LOCAL, ROW_FRAME, d->offsets[index]};
     }
-    refuse(d, "the %svariable %s in", variable->is_extern ? "external " : "", variable->name);
+    decoder_refuse(d, "the %svariable %s in", variable->is_extern ? "external " : "",
+                   variable->name);
     return (place){0};
 }
 
@@ -114,10 +115,10 @@ static row_index plus(decoder *d, row_index base, uint64_t offset)
     if (!offset)
         return base;
     row_index result = scratch_row(d);
-    emit(d, (op){.run = run_lanes,
-                 .compute = sum,
-                 .to = {result},
-                 .from = {base, constant_row(d, offset)}});
+    decoder_emit(d, (op){.run = run_lanes,
+                         .compute = sum,
+                         .to = {result},
+                         .from = {base, constant_row(d, offset)}});
     return result;
 }
 
@@ -151,7 +152,7 @@ row_index source_row(decoder *d, const ptx_operand *operand, ptx_type type)
         place at = variable_place(d, operand);
         if ((at.space == PTX_SPACE_GLOBAL || at.space == PTX_SPACE_CONST) &&
             ptx_type_bytes(type) < sizeof(uint64_t))
-            refuse(d, "the short address in");
+            decoder_refuse(d, "the short address in");
         return plus(d, at.base, at.offset + operand->value);
     }
     default:
@@ -214,7 +215,7 @@ void take_address(decoder *d, op *o, unsigned position, ptx_space space)
 {
     const ptx_operand *operand = take_operand(d, position);
     if (space > PTX_SPACE_PARAM || space == PTX_SPACE_SHARED_CLUSTER)
-        refuse(d, "the state space of");
+        decoder_refuse(d, "the state space of");
     if (operand->kind != PTX_OPERAND_ADDRESS || operand->count) {
         refuse_operand(d);
         return;
@@ -228,7 +229,7 @@ void take_address(decoder *d, op *o, unsigned position, ptx_space space)
             at = (place){space, at.base, at.offset + generic_start(at.space)};
         else if (space != at.space &&
                  space != ptx_operand_variable(d->source, d->code->source, operand)->space)
-            refuse(d, "a variable of another state space in");
+            decoder_refuse(d, "a variable of another state space in");
     }
     o->space = at.space;
     o->base = at.base;

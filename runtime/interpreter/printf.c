@@ -31,8 +31,9 @@ static cleave_status take_argument(printer *p, uint32_t bytes, uint64_t *value)
 {
     uint64_t address = (p->next_argument + bytes - 1) & ~(uint64_t)(bytes - 1);
     uint8_t *host;
-    TRY(locate(p->warp, p->call, p->lane,
-               (memory_access){PTX_SPACE_GENERIC, address, bytes, INTERPRETER_READ}, NULL, &host));
+    TRY(locate_access(p->warp, p->call, p->lane,
+                      (memory_access){PTX_SPACE_GENERIC, address, bytes, INTERPRETER_READ}, NULL,
+                      &host));
     *value = 0;
     memcpy(value, host, bytes);
     p->next_argument = address + bytes;

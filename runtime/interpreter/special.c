@@ -110,11 +110,11 @@ row_index special_row(decoder *d, const ptx_operand *operand)
         read.run = read_by_lane;
         break;
     default:
-        refuse(d, "the special register %s in", operand->name);
+        decoder_refuse(d, "the special register %s in", operand->name);
         return ROW_ZERO;
     }
     if (operand->component > 2) /* the unused .w */
         return ROW_ZERO;
-    emit(d, read);
+    decoder_emit(d, read);
     return read.to[0];
 }

@@ -50,7 +50,7 @@ static void jump(warp *w, const op *from, uint32_t target, lane_mask lanes)
     /* Every loop has a branch that goes back in the text. */
     if (next.at <= from && ++w->time >= w->stalls_at) {
         next.state = PATH_STALLED;
-        w->stalls_at = w->time + TURN_TIME;
+        w->stalls_at = w->time + STALL_TIME;
     }
     warp_add_path(w, next);
 }
@@ -138,7 +138,7 @@ static cleave_status run_ready_path(warp *w, path *chosen)
         if (p->state == PATH_READY && p->frame == running.frame && p->at->rank < rank_limit)
             rank_limit = p->at->rank;
     if (!w->path_count)
-        w->stalls_at = w->time + TURN_TIME;
+        w->stalls_at = w->time + STALL_TIME;
     w->frame = running.frame;
     w->rows = running.frame->rows;
     return run_path(w, running.at, running.lanes, rank_limit);
@@ -156,12 +156,8 @@ static bool wake_stalled_paths(warp *w)
     return any;
 }
 
-static cleave_status get_unstuck(warp *w)
+static cleave_status arrive_or_report_deadlock(warp *w)
 {
-    /* Lanes that a collective waited for may since have exited. */
-    TRY(collectives_complete(w));
-    if (first_ready_path(w) || wake_stalled_paths(w))
-        return CLEAVE_OK;
     bool arrived = false;
     TRY(barrier_arrive(w, &arrived));
     if (arrived)
@@ -177,7 +173,14 @@ cleave_status warp_take_turn(warp *w)
     uint64_t turn_ends = w->time + TURN_TIME;
     while (w->live && !w->at_barrier && w->time < turn_ends) {
         path *chosen = first_ready_path(w);
-        TRY(chosen ? run_ready_path(w, chosen) : get_unstuck(w));
+        if (!chosen) {
+            /* Lanes that a collective waited for may since have exited. */
+            TRY(collectives_complete(w));
+            chosen = first_ready_path(w);
+        }
+        if (!chosen && wake_stalled_paths(w))
+            break;
+        TRY(chosen ? run_ready_path(w, chosen) : arrive_or_report_deadlock(w));
     }
     return CLEAVE_OK;
 }

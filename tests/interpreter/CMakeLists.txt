@@ -6,3 +6,5 @@ target_link_libraries(interpreter_speed PRIVATE interpreter_sandbox)
 set_target_properties(interpreter_speed PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 cleave_embed_kernels(interpreter_speed NAME speed_kernels SOURCE speed.cu)
+
+add_subdirectory(conformance)
