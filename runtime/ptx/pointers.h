@@ -14,8 +14,8 @@ typedef struct ptx_word_use {
     bool relocate;
     /* Outside the mask: it serves as an address with no known pointer added. */
     bool is_address;
-    /* Outside the mask: it lies in a struct with an array of pointers that the kernel indexes, and
-     * may be one of them or may be a number. */
+    /* Outside the mask: it may be an address or may be a number. It lies in a struct with an array
+     * of pointers that the kernel indexes, or is given to a printf that prints strings. */
     bool may_be_address;
 } ptx_word_use;
 
