@@ -9,7 +9,5 @@ cleave_add_test(sample_launch_shape
     SOURCES test_launch_shape.c ${PROJECT_SOURCE_DIR}/samples/stencil/launch_shape.c
     USES cleave_sample_common)
 
-if(TARGET cleave)
-    cleave_add_test(sample_programs SOURCES test_programs.c USES cleave_sample_common)
-    add_dependencies(test_sample_programs cleave-stencil sample-heat)
-endif()
+cleave_add_test(sample_programs SOURCES test_programs.c USES cleave_sample_common)
+add_dependencies(test_sample_programs cleave-stencil sample-heat)
