@@ -2,7 +2,7 @@ cleave_add_layer(interpreter
     SOURCES
         module.c prepare.c decode.c operands.c rank.c
         launch.c warp.c calls.c barriers.c collectives.c control.c fault.c
-        locate.c memory.c atomics.c special.c moves.c
+        locate.c memory.c atomics.c async.c special.c moves.c
         lanes.c vectorised.c integers.c bits.c compare.c convert.c
         floats.c float_arithmetic.c approximate.c
         library.c printf.c heap.c

@@ -59,8 +59,13 @@ static cleave_status run_pause(warp *w, const op *o, lane_mask active)
 /* A launch is one host thread, and what it shares with others is sequentially consistent. */
 static void decode_fence(decoder *d, op *o)
 {
-    take_choice(d, "sc acq_rel acquire release");
-    need_choice(d, "cta gl gpu sys");
+    if (take_modifier(d, "proxy")) {
+        need_choice(d, "async");
+        take_space(d);
+    } else {
+        take_choice(d, "sc acq_rel acquire release");
+        need_choice(d, "cta gl gpu sys");
+    }
     o->run = run_pause;
 }
 

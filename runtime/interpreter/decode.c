@@ -6,9 +6,9 @@
 #include <stdarg.h>
 
 static const rule *const families[] = {
-    move_rules,    memory_rules,  integer_rules,     bit_rules,  float_rules,
-    compare_rules, convert_rules, control_rules,     call_rules, collective_rules,
-    barrier_rules, atomic_rules,  approximate_rules,
+    move_rules,    memory_rules,  integer_rules, bit_rules,         float_rules,
+    compare_rules, convert_rules, control_rules, call_rules,        collective_rules,
+    barrier_rules, atomic_rules,  async_rules,   approximate_rules,
 };
 
 static const rule *find_rule(ptx_opcode opcode, type_set types)

@@ -71,8 +71,8 @@ typedef struct rule {
 } rule;
 
 extern const rule integer_rules[], bit_rules[], float_rules[], approximate_rules[], compare_rules[],
-    convert_rules[], move_rules[], memory_rules[], atomic_rules[], collective_rules[],
-    barrier_rules[], control_rules[], call_rules[];
+    convert_rules[], move_rules[], memory_rules[], atomic_rules[], async_rules[],
+    collective_rules[], barrier_rules[], control_rules[], call_rules[];
 
 /* decode.c */
 bool decoder_knows(ptx_opcode opcode);

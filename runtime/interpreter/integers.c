@@ -224,6 +224,25 @@ static void decode_dot_product(decoder *d, op *o)
     o->mode = has_four ? 0 : 16 * need_choice(d, "lo hi");
 }
 
+/* `mode` says whether the four distances are added to `c` rather than packed. */
+static uint64_t byte_distances(LANE_OPERANDS)
+{
+    uint64_t result = o->mode ? c : 0;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        int x = (uint8_t)(a >> shift), y = (uint8_t)(b >> shift);
+        result += (uint64_t)(x < y ? y - x : x - y) << (o->mode ? 0 : shift);
+    }
+    return result;
+}
+
+/* nvcc builds its other SIMD intrinsics from ordinary instructions. */
+static void decode_byte_distances(decoder *d, op *o)
+{
+    take_type(d, 1, TYPE(U32));
+    take_type(d, 2, TYPE(U32));
+    o->mode = take_modifier(d, "add");
+}
+
 #define TYPES_CARRY (TYPES_INTEGER_32 | TYPES_INTEGER_64)
 #define TYPES_PAIR (TYPE(U16X2) | TYPE(S16X2))
 
@@ -249,5 +268,6 @@ const rule integer_rules[] = {
     {PTX_OP_MAX, TYPES_PAIR, 2, on_both_halves, decode_halves},
     {PTX_OP_DP4A, TYPES_INTEGER_32, 3, dot_product, decode_dot_product},
     {PTX_OP_DP2A, TYPES_INTEGER_32, 3, dot_product, decode_dot_product},
+    {PTX_OP_VABSDIFF4, TYPE(U32), 3, byte_distances, decode_byte_distances},
     {0},
 };

@@ -1,4 +1,4 @@
-/* Loads, stores, asynchronous copies and conversions of addresses. */
+/* Loads, stores and conversions of addresses. */
 #include "base/error.h"
 #include "base/numbers.h"
 #include "interpreter/decoder.h"
@@ -166,73 +166,6 @@ static void decode_store(decoder *d, op *o)
     o->run = ordered ? run_ordered_store : run_store;
 }
 
-enum {
-    COPY_SOURCE,
-    COPY_SOURCE_OFFSET,
-    COPY_LENGTH
-};
-
-/* The copy happens at once, which is one of the times that a GPU may choose. */
-static cleave_status run_copy(warp *w, const op *o, lane_mask active)
-{
-    uint8_t *host[WARP_LANES];
-    TRY(locate_lanes(w, o, active, INTERPRETER_WRITE, host));
-    uint32_t bytes = o->bits / 8U;
-    FOR_LANES (lane, active) {
-        uint64_t source =
-            row_of(w, o->from[COPY_SOURCE])[lane] + row_of(w, o->from[COPY_SOURCE_OFFSET])[lane];
-        uint32_t length = (uint32_t)row_of(w, o->from[COPY_LENGTH])[lane];
-        if (o->source_type == PTX_TYPE_PRED)
-            length = length & 1 ? 0 : bytes;
-        if (length > bytes)
-            return FAULT(w, o, lane, "copied %u bytes into %u", length, bytes);
-        memset(host[lane], 0, bytes);
-        /* Bytes past the length are not read, and may not exist. */
-        uint32_t step = length == bytes ? bytes : 1;
-        for (uint32_t done = 0; done < length; done += step) {
-            memory_access read = {PTX_SPACE_GLOBAL, source + done, step, INTERPRETER_READ};
-            uint8_t *from;
-            TRY(locate_access(w, o, lane, read, NULL, &from));
-            memmove(host[lane] + done, from, step);
-        }
-    }
-    return CLEAVE_OK;
-}
-
-static void decode_copy(decoder *d, op *o)
-{
-    const ptx_instruction *in = d->instruction;
-    need_choice(d, "async");
-    if (take_choice(d, "commit_group wait_all wait_group") >= 0) {
-        if (in->operand_count)
-            take_source(d, 0, PTX_TYPE_U32);
-        o->run = NULL;
-        return;
-    }
-    need_choice(d, "ca cg");
-    take_cache_hints(d);
-    d->took_source_space = true;
-    if (take_space(d) != PTX_SPACE_SHARED || in->source_space != PTX_SPACE_GLOBAL)
-        decoder_refuse(d, "the state space of");
-    take_address(d, o, 1, PTX_SPACE_GLOBAL);
-    o->from[COPY_SOURCE] = o->base;
-    o->from[COPY_SOURCE_OFFSET] = constant_row(d, o->offset);
-    take_address(d, o, 0, PTX_SPACE_SHARED);
-
-    const ptx_operand *size = take_operand(d, 2), *length = size;
-    if (size->kind != PTX_OPERAND_INTEGER ||
-        (size->value != 4 && size->value != 8 && size->value != 16))
-        decoder_refuse(d, "that size in");
-    if (in->operand_count > 3 && !(d->taken_operands >> 3 & 1))
-        length = take_operand(d, 3);
-    bool is_predicate = length->kind == PTX_OPERAND_REGISTER &&
-                        d->code->source->register_types[length->index] == PTX_TYPE_PRED;
-    o->source_type = is_predicate ? PTX_TYPE_PRED : PTX_TYPE_U32;
-    o->from[COPY_LENGTH] = source_row(d, length, o->source_type);
-    o->bits = (uint8_t)(8 * size->value);
-    o->run = run_copy;
-}
-
 static void decode_prefetch(decoder *d, op *o)
 {
     need_choice(d, "L1 L2 L2::evict_last L2::evict_normal");
@@ -299,7 +232,6 @@ const rule memory_rules[] = {
     {PTX_OP_LD, TYPES_IN_MEMORY, .decode = decode_load},
     {PTX_OP_LDU, TYPES_IN_MEMORY, .decode = decode_load},
     {PTX_OP_ST, TYPES_IN_MEMORY, .decode = decode_store},
-    {PTX_OP_CP, NO_TYPE, .decode = decode_copy},
     {PTX_OP_PREFETCH, NO_TYPE, .decode = decode_prefetch},
     {PTX_OP_PREFETCHU, NO_TYPE, .decode = decode_prefetch},
     {PTX_OP_CREATEPOLICY, TYPE(B64), .decode = decode_policy},

@@ -8,3 +8,7 @@ set_target_properties(interpreter_speed PROPERTIES
 cleave_embed_kernels(interpreter_speed NAME speed_kernels SOURCE speed.cu)
 
 add_subdirectory(conformance)
+
+cleave_add_test(interpreter_faults SOURCES test_faults.c snippet.c USES interpreter_sandbox)
+cleave_add_test(interpreter_launches SOURCES test_launches.c snippet.c USES interpreter_sandbox)
+cleave_add_test(interpreter_nonsense SOURCES test_nonsense.c snippet.c USES interpreter_conformance)

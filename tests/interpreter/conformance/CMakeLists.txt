@@ -11,6 +11,6 @@ cleave_embed_kernels(interpreter_conformance NAME behaviour_debug SOURCE behavio
     ARCH 80 OPTIONS -G)
 cleave_embed_kernels(interpreter_conformance NAME maths_hopper SOURCE maths.cu ARCH 90)
 
-cleave_add_test(interpreter_recorded SOURCES recorded.c USES interpreter_conformance)
-cleave_add_test(interpreter_gpu SOURCES gpu.c
+cleave_add_test(interpreter_recorded SOURCES test_recorded.c USES interpreter_conformance)
+cleave_add_test(interpreter_gpu SOURCES test_gpu.c
     USES interpreter_conformance CUDA::cudart_static LABELS gpu)

@@ -4,6 +4,7 @@
 #include "case.cuh"
 
 #include <assert.h>
+#include <cuda/barrier>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <stdio.h>
@@ -116,6 +117,26 @@ CASE(producers_and_consumers)
             hash = mix(hash, mailbox[255 - threadIdx.x]);
             asm volatile("barrier.arrive 2, 256;" ::: "memory");
         }
+    }
+    RESULT = hash;
+}
+
+CASE(a_barrier_object_and_an_asynchronous_copy)
+{
+#pragma nv_diag_suppress static_var_with_dynamic_init
+    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+    __shared__ alignas(16) word staged[CASE_BLOCK_THREADS];
+    if (threadIdx.x == 0)
+        init(&barrier, blockDim.x);
+    __syncthreads();
+    word hash = 0;
+    for (unsigned round = 0; round < 3; round++) {
+        if (threadIdx.x == 77)
+            cuda::memcpy_async(staged, samples + round * SAMPLES,
+                               cuda::aligned_size_t<16>(sizeof staged), barrier);
+        barrier.arrive_and_wait();
+        hash = mix(hash, staged[(threadIdx.x + blockIdx.x) % CASE_BLOCK_THREADS]);
+        barrier.arrive_and_wait();
     }
     RESULT = hash;
 }

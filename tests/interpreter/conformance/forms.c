@@ -22,6 +22,10 @@
 #define FILL(at) "st.v2.b64 [" at "], {$b64, $b64}; st.v2.b64 [" at "+16], {$b64, $b64}; "
 #define CLEAR(at) "st.v2.b64 [" at "], {-1, 0}; st.v2.b64 [" at "+16], {0, -1}; "
 #define READ(at) "; ld.v2.b64 {=b64, =b64}, [" at "+16];"
+#define PARITY "mbarrier.test_wait.parity.shared.b64 =pred, [%shared], 0; "
+#define WAIT                                                                            \
+    "{ again: mbarrier.try_wait.parity.shared.b64 %q, [%shared], 0; @!%q bra again; } " \
+    "mbarrier.inval.shared.b64 [%shared]; "
 #define UPDATE(at, operands) \
     CLEAR("%any_" at) "st.b64 [%any_" at "], $0:64; OP " operands "; ld.b64 =b64, [%any_" at "];"
 
@@ -42,6 +46,7 @@ const form forms[] = {
     {"{add,min,max}.{u16x2,s16x2}", BINARY},
     {"{min,max}.relu.{s32,s16x2}", BINARY},
     {"{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}", TERNARY},
+    {"vabsdiff4.u32.u32.u32{,.add}", TERNARY},
     {"{add.cc,addc,addc.cc}." WORDS, SET_CARRY "OP " BINARY GET_CARRY},
     {"{sub.cc,subc,subc.cc}." WORDS, SET_BORROW "OP " BINARY GET_BORROW},
     {"{mad.lo.cc,mad.hi.cc,madc.lo,madc.hi,madc.lo.cc,madc.hi.cc}." WORDS,
@@ -210,6 +215,28 @@ const form forms[] = {
     {"cp.async.ca.shared.global in part", CLEAR("%any_shared") "st.b64 [%any_global], $b64; "
      "rem.u32 %x, $lane, 9; OP [%shared+16], [%global], 8, %x; "
      "OP [%shared+24], [%global], 4, $pred; cp.async.wait_all" READ("%any_shared")},
+    {"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes",
+     "mbarrier.init.shared.b64 [%shared], 1; fence.proxy.async; mad.wide.u32 %y, $lane, 16, %samples; "
+     "OP [%shared+16], [%y], 16, [%shared]; mbarrier.arrive.expect_tx.shared.b64 _, [%shared], 16; "
+     WAIT "ld.v2.b64 {=b64, =b64}, [%any_shared+16];"},
+    {"cp.async.bulk.global.shared::cta.bulk_group", FILL("%any_shared")
+     "fence.proxy.async.shared::cta; OP [%global], [%shared], 32; cp.async.bulk.commit_group; "
+     "cp.async.bulk.wait_group 0" READ("%any_global")},
+    {"cp.async.mbarrier.arrive.shared.b64", "mbarrier.init.shared.b64 [%shared], 1; OP [%shared]; "
+     "mbarrier.arrive.shared.b64 _, [%shared]; " WAIT "mov.u32 =u32, 1;"},
+    {"cp.async.mbarrier.arrive.noinc.shared.b64",
+     "mbarrier.init.shared.b64 [%shared], 1; OP [%shared]; " WAIT "mov.u32 =u32, 1;"},
+    {"mbarrier.{arrive,arrive_drop}{.shared,.release.cta.shared::cta}.b64",
+     "mbarrier.init.shared.b64 [%shared], 3; OP %y, [%shared]; @$pred OP _, [%shared], 1; "
+     "@$pred mbarrier.arrive.b64 _, [%any_shared]; mbarrier.test_wait.shared.b64 =pred, [%shared], %y; "
+     "mbarrier.arrive.shared.b64 _, [%shared]; " PARITY "mbarrier.inval.shared.b64 [%shared];"},
+    {"mbarrier.arrive.noComplete.shared.b64", "mbarrier.init.shared.b64 [%shared], 3; "
+     "OP %y, [%shared], 2; " PARITY "mbarrier.arrive.shared.b64 _, [%shared]; "
+     "mbarrier.try_wait.shared.b64 =pred, [%shared], %y; mbarrier.inval.shared.b64 [%shared];"},
+    {"mbarrier.expect_tx.relaxed.cta.shared.b64", "mbarrier.init.shared.b64 [%shared], 1; "
+     "OP [%shared], 48; mbarrier.arrive.shared.b64 _, [%shared]; " PARITY
+     "mbarrier.complete_tx.relaxed.cta.shared.b64 [%shared], 48; " PARITY
+     "mbarrier.inval.shared.b64 [%shared];"},
 
     /* Atomics, each on memory of the thread's own */
 #define ATOMICS(space, at) \

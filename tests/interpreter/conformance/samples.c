@@ -144,7 +144,7 @@ static uint64_t pick(picker *p, sample_kind kind)
 void samples_fill(uint64_t rows[SAMPLE_ROWS][SAMPLES])
 {
     for (unsigned index = 0; index < SAMPLE_ROWS; index++) {
-        picker p = {.rng = {index}, .position = index % POSITIONS};
+        picker p = {.rng = {SAMPLES + index}, .position = index % POSITIONS};
         for (int i = 0; i < SAMPLES; i++) {
             p.style = (unsigned)i;
             p.edge = i >= EDGES * EDGES ? RANDOM_EDGE
