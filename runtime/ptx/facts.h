@@ -31,12 +31,13 @@ typedef enum fact_origin {
     ORIGIN_NULL,
 } fact_origin;
 
-/* PTX does not say where an array inside a struct ends, so an indexed load may see any member. C
- * keeps the index inside its array; so a pointer that is seen away from the member where the load
- * starts is followed to every address, but is not held to be used in arithmetic. */
+/* PTX does not say where an array inside a struct ends, so an indexed load may see any member. A
+ * pointer seen that way is followed to every address. But C keeps an index inside its array, so it
+ * counts as used in arithmetic only if it does reach an address that way: the array holds pointers.
+ */
 typedef enum fact_doubt {
     DOUBT_NONE,
-    DOUBT_LATER, /* further on in the struct, where a loop that copies it would get to */
+    DOUBT_LATER, /* from the load's start on, where a loop that copies the struct would get to */
     DOUBT_STRAY,
 } fact_doubt;
 

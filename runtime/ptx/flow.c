@@ -105,15 +105,21 @@ void flow_write(flow *f, const instance *owner, const ptx_operand *destination)
     f->out.count = 0;
 }
 
+flow_use *flow_use_of(const flow *f, fact item)
+{
+    if (item.origin == ORIGIN_WORD)
+        return &f->result->words[item.id];
+    return item.origin == ORIGIN_VARIABLE ? &f->result->variables[item.id] : NULL;
+}
+
 void flow_use_fact(flow *f, fact item)
 {
     flow_result *result = f->result;
-    if (!fact_moves(item) || item.doubt != DOUBT_NONE)
+    flow_use *use = flow_use_of(f, item);
+    if (!fact_moves(item))
         return;
-    if (item.origin == ORIGIN_WORD)
-        flow_note(f, &result->words[item.id].as_data);
-    else if (item.origin == ORIGIN_VARIABLE)
-        flow_note(f, &result->variables[item.id].as_data);
+    if (use)
+        flow_note(f, item.doubt == DOUBT_NONE ? &use->as_data : &use->may_be_data);
     else if (item.origin == ORIGIN_ATOMIC)
         note_at(&f->steps.items[item.id], &result->atomic_result_used);
     else

@@ -22,6 +22,7 @@ typedef struct flow_use {
     bool may_be_address; /* it does so only if an index into a struct selects it */
     bool is_subtracted;  /* from another word of the mask, or the reverse */
     flow_event as_data;
+    flow_event may_be_data; /* likewise only through an index into a struct */
 } flow_use;
 
 typedef struct flow_pair {

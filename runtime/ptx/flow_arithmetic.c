@@ -47,8 +47,9 @@ void flow_emit_truncated(flow *f, fact item, uint32_t bytes, uint32_t register_b
 /* For operations whose low bits depend only on their operands' low bits. */
 static void emit_mixed(flow *f, fact item, uint64_t shift, fact_kind kind)
 {
-    if (item.doubt == DOUBT_NONE)
-        flow_emit_derived(f, item, shift);
+    if (item.doubt == DOUBT_LATER)
+        item.doubt = DOUBT_STRAY; /* it is no longer a copy */
+    flow_emit_derived(f, item, shift);
     emit_plain(f, kind);
 }
 
@@ -110,6 +111,7 @@ static void add_addresses(flow *f, fact a, fact b)
             f->result->words[a.id].is_subtracted = f->result->words[b.id].is_subtracted = true;
         emit_plain(f, a.varies || b.varies ? FACT_OPAQUE : FACT_NUMBER);
     } else if ((a.doubt == DOUBT_NONE) != (b.doubt == DOUBT_NONE)) {
+        flow_use_fact(f, a.doubt == DOUBT_NONE ? b : a);
         flow_emit(f, offset_by(a.doubt == DOUBT_NONE ? a : b, plain_fact(FACT_OPAQUE)));
     } else {
         flow_use_fact(f, a);

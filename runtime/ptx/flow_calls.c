@@ -80,7 +80,7 @@ static void print_format(flow *f, const ptx_variable *format, fact buffer)
                 buffer.value += 4;
             }
         }
-        char conversion = c < end ? *c++ : '%';
+        int conversion = c < end ? (unsigned char)*c++ : '%';
         if (conversion == '%')
             continue;
         uint32_t bytes = is_long || !strchr("cdiouxX", conversion) ? WORD_BYTES : 4;

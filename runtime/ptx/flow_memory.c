@@ -42,7 +42,8 @@ static void emit_loaded(flow *f, const frame_load *load, const fact_set *stored,
         } else if (stored_whole && load->is_low_part) {
             flow_emit_truncated(f, item, load->bytes, load->register_bytes);
         } else {
-            flow_emit_derived(f, item, UINT64_MAX);
+            if (load->bytes >= WORD_BYTES || doubt != DOUBT_STRAY || item.origin == ORIGIN_ATOMIC)
+                flow_emit_derived(f, item, UINT64_MAX);
             flow_emit(f, plain_fact(load->bytes < WORD_BYTES ? FACT_NUMBER : FACT_OPAQUE));
         }
     }
@@ -74,7 +75,7 @@ void flow_load_frame(flow *f, fact address, uint32_t bytes, uint32_t register_by
     int64_t last = word_at(memory, exact ? address.value + bytes - 1 : memory->end - 1);
     size_t known = f->out.count;
     for (int64_t i = first; memory->words && i <= last && flow_spend(f, 1); i++) {
-        fact_doubt doubt = exact || i == start ? DOUBT_NONE : i > start ? DOUBT_LATER : DOUBT_STRAY;
+        fact_doubt doubt = exact ? DOUBT_NONE : i >= start ? DOUBT_LATER : DOUBT_STRAY;
         emit_loaded(f, &load, &memory->words[i].whole, true, doubt);
         emit_loaded(f, &load, &memory->words[i].parts, false, doubt);
     }
@@ -123,9 +124,8 @@ bool flow_access(flow *f, fact address, unsigned access)
     bool is_base = address.kind == FACT_POINTER || address.kind == FACT_WORD;
     if (address.kind <= FACT_CONSTANT || (is_base && address.origin >= ORIGIN_FRAME))
         return false;
-    if (is_base && (address.origin == ORIGIN_WORD || address.origin == ORIGIN_VARIABLE)) {
-        flow_use *use =
-            &(address.origin == ORIGIN_WORD ? result->words : result->variables)[address.id];
+    flow_use *use = flow_use_of(f, address);
+    if (is_base && use) {
         use->access |= (uint8_t)access;
         *(address.doubt == DOUBT_NONE ? &use->is_address : &use->may_be_address) = true;
     } else {

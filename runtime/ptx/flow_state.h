@@ -90,6 +90,8 @@ void flow_emit(flow *f, fact item);
 /* Adds `out` to a set or a register, and empties it. */
 void flow_merge(flow *f, fact_set *set);
 void flow_write(flow *f, const instance *owner, const ptx_operand *destination);
+/* NULL unless the fact comes from a parameter word or a variable. */
+flow_use *flow_use_of(const flow *f, fact item);
 /* Notes that results may depend on the fact's value. */
 void flow_use_fact(flow *f, fact item);
 void flow_use_operand(flow *f, const ptx_operand *operand);

@@ -208,7 +208,9 @@ static uint32_t parse_parameters(parser *p, token_list *names, uint32_t *bytes)
 /* The text has the results first, and the parsed form has them second. */
 static void declare_parameters(parser *p, const token_list *names, const ptx_function *function)
 {
-    size_t count = p->locals.count;
+    size_t count = names->count;
+    if (!parser_ok(p))
+        return;
     ptx_variable *written = arena_copy(&p->scratch, p->locals.items, count, sizeof *written);
     for (uint32_t i = 0; i < count && parser_ok(p); i++) {
         size_t place = (i + function->result_count) % count;

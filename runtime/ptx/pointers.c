@@ -38,6 +38,11 @@ static void explain(ptx_pointers *pointers, const ptx_module *module, flow_event
         ptx_write_reason(pointers->reason, sizeof pointers->reason, module, event.source, phrase);
 }
 
+static flow_event use_as_data(const flow_use *use)
+{
+    return use->as_data.happens || !use->may_be_address ? use->as_data : use->may_be_data;
+}
+
 static void explain_all(ptx_pointers *pointers, const ptx_module *module, const flow_result *found)
 {
     const char *leak = "it stores a pointer, or uses its value as data";
@@ -48,9 +53,11 @@ static void explain_all(ptx_pointers *pointers, const ptx_module *module, const 
     explain(pointers, module, found->other_address_as_data, &pointers->leaks_pointer, leak);
     for (uint32_t i = 0; i < found->word_count; i++)
         if (pointers->words[i].relocate)
-            explain(pointers, module, found->words[i].as_data, &pointers->leaks_pointer, leak);
+            explain(pointers, module, use_as_data(&found->words[i]), &pointers->leaks_pointer,
+                    leak);
     for (uint32_t i = 0; i < module->variable_count; i++)
-        explain(pointers, module, found->variables[i].as_data, &pointers->leaks_pointer, leak);
+        explain(pointers, module, use_as_data(&found->variables[i]), &pointers->leaks_pointer,
+                leak);
 }
 
 static void summarise(ptx_pointers *pointers, const ptx_module *module, const uint64_t *mask,

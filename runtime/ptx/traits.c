@@ -8,6 +8,7 @@
 #include "ptx/names.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* Where several apply, the first is given: a grid sync is also a fence and an atomic. */
 typedef enum obstacle {
@@ -128,7 +129,7 @@ static void survey_special(survey *s, const ptx_operand *special)
         note(s, &s->reads_grid_workspace);
     else if (special->index == PTX_SPECIAL_GRIDID)
         note(s, &s->obstacles[OBSTACLE_GRID_ID]);
-    else if (special->index == PTX_SPECIAL_UNKNOWN)
+    else if (special->index == PTX_SPECIAL_UNKNOWN && !strstr(special->name, "reserved_smem"))
         note_unknown(s, "reads the unknown register", special->name);
 }
 
@@ -211,10 +212,11 @@ cleave_status ptx_kernel_traits(const ptx_module *module, const ptx_function *ke
     survey s = {.module = module, .home_file = ptx_home_file(kernel)};
     s.seen_functions = ARENA_NEW(&s.memory, bool, module->function_count);
     s.seen_variables = ARENA_NEW(&s.memory, bool, module->variable_count);
-    if (s.seen_functions && s.seen_variables)
+    if (s.seen_functions && s.seen_variables) {
         reach(&s, (uint32_t)(kernel - module->functions));
-    for (size_t i = 0; i < s.queue.count; i++)
-        survey_function(&s, s.queue.items[i]);
+        for (size_t i = 0; i < s.queue.count; i++)
+            survey_function(&s, s.queue.items[i]);
+    }
     bool failed = s.memory.failed;
     arena_release(&s.memory);
     if (failed)

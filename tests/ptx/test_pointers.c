@@ -89,6 +89,8 @@ static void ordinary_kernels_come_out_exact(void **state)
         {"views", "1010", "r.w."},
         {"views", "1111", "r.w."},
         {"weights_in_struct", "1100000", "rw....."},
+        {"counted_from_one", "1100000", "rw....."},
+        {"strided", "100000", "w....."},
         {"pointers_in_struct", "1110", "www?"},
         {"builds_table", "11", "w."},
     };
@@ -103,7 +105,7 @@ static void addresses_outside_the_mask_are_reported(void **state)
         {"optional", "01", "Hw"},
         {"chosen", "1010", "rHw."},
         {"views", "0010", "H.w."},
-        {"pointers_in_struct", "0110", "Hww?"},
+        {"pointers_in_struct", "0110", "?ww?"},
     };
     check_compiled(cases, COUNT_OF(cases));
 }
@@ -112,10 +114,11 @@ static void leaks_are_found(void **state)
 {
     (void)state;
     static const expected cases[] = {
-        {"stores_pointer", "11", "ww leaks"}, {"stores_variable_address", "1", "w leaks"},
-        {"hashes_pointer", "1", "w leaks"},   {"ninth_bit", "1", "w leaks"},
-        {"prints_pointer", "1", "w leaks"},   {"compares_with_loaded", "11", "rw leaks"},
-        {"until_end", "10", "w. leaks"},      {"rebases", "111", "--w 0<1"},
+        {"stores_pointer", "11", "ww leaks"},      {"stores_variable_address", "1", "w leaks"},
+        {"hashes_pointer", "1", "w leaks"},        {"hashes_indexed_pointer", "0110", "?ww? leaks"},
+        {"copies_struct", "11101", ".w..w leaks"}, {"ninth_bit", "1", "w leaks"},
+        {"prints_pointer", "1", "w leaks"},        {"compares_with_loaded", "11", "rw leaks"},
+        {"until_end", "10", "w. leaks"},           {"rebases", "111", "--w 0<1"},
     };
     check_compiled(cases, COUNT_OF(cases));
 }

@@ -163,6 +163,29 @@ KERNEL weights_in_struct(Filter filter, int taps)
     filter.out[cell()] = sum;
 }
 
+KERNEL counted_from_one(Filter filter, int taps)
+{
+    float sum = 0;
+    for (int k = 1; k <= taps; k++)
+        sum += filter.weights[k - 1] * filter.in[cell() + k];
+    filter.out[cell()] = sum;
+}
+
+struct Tensor {
+    float *data;
+    long sizes[2], strides[2];
+};
+
+KERNEL strided(Tensor tensor, int rank)
+{
+    long rest = cell(), offset = 0;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        offset += rest % tensor.sizes[axis] * tensor.strides[axis];
+        rest /= tensor.sizes[axis];
+    }
+    tensor.data[offset] = 0;
+}
+
 struct Fields {
     float *field[3];
     size_t count;
@@ -172,6 +195,17 @@ KERNEL pointers_in_struct(Fields fields)
 {
     if (cell() < fields.count)
         fields.field[blockIdx.y][cell()] = 0;
+}
+
+KERNEL hashes_indexed_pointer(Fields fields)
+{
+    fields.field[blockIdx.y][cell()] = (uintptr_t)fields.field[blockIdx.z] >> 12;
+}
+
+KERNEL copies_struct(Fields fields, char *out)
+{
+    out[threadIdx.x] = ((const char *)&fields)[threadIdx.x];
+    *fields.field[1] = 0;
 }
 
 __constant__ float coefficients[4];
