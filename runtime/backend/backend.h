@@ -1,0 +1,106 @@
+/* The seam between the engine and a kind of device.
+ *
+ * A port is one partition's hold on its device. Its operations are called on that partition's
+ * worker, except where said, with arguments that have been checked. Work that is given a stream may
+ * finish after the call returns. */
+#ifndef BACKEND_BACKEND_H
+#define BACKEND_BACKEND_H
+
+#include "base/strided.h"
+#include "interpreter/interpreter.h"
+#include "topology/device.h"
+
+typedef struct backend_port backend_port;
+typedef struct backend_stream backend_stream;
+typedef struct backend_event backend_event;
+typedef struct backend_module backend_module;
+typedef struct backend_kernel backend_kernel;
+
+enum {
+    BACKEND_PATTERN_BYTES = 256
+};
+
+typedef struct port_traits {
+    uint64_t page_bytes;    /* 0 if it cannot reserve addresses without memory */
+    uint64_t staging_bytes; /* a good size for a ring of staging buffers */
+    bool checks_accesses;   /* whether a launch's guard is used */
+} port_traits;
+
+typedef struct kernel_limits {
+    uint32_t block_threads;
+    uint64_t shared_bytes; /* of a block, static and dynamic together */
+} kernel_limits;
+
+typedef struct backend_launch {
+    backend_kernel *kernel;
+    uint32_t grid[3], block[3];
+    uint32_t first_block[3]; /* for messages: the kernel learns it from its parameters */
+    uint32_t shared_bytes;
+    bool cooperative;
+    unsigned char *parameters;
+    size_t parameter_bytes;
+    const uint32_t *parameter_offsets;
+    uint32_t parameter_count;
+    interpreter_guard guard;
+    const atomic_bool *cancel;
+} backend_launch;
+
+typedef struct backend {
+    cleave_status (*open)(const device_info *device, backend_port **port, port_traits *traits);
+    void (*close)(backend_port *port);
+
+    cleave_status (*allocate)(backend_port *port, uint64_t bytes, uint64_t *address);
+    void (*free)(backend_port *port, uint64_t address, uint64_t bytes);
+    /* Ranges of whole pages. `unmap` takes exactly what one `map` was given. */
+    cleave_status (*reserve)(backend_port *port, uint64_t bytes, uint64_t *address);
+    void (*unreserve)(backend_port *port, uint64_t address, uint64_t bytes);
+    cleave_status (*map)(backend_port *port, uint64_t address, uint64_t bytes);
+    void (*unmap)(backend_port *port, uint64_t address, uint64_t bytes);
+    /* Lets another device read mapped pages. NULL where devices need no leave to. */
+    cleave_status (*grant)(uint64_t address, uint64_t bytes, const device_info *reader);
+    /* Lets this port's device read another's memory, if it can. */
+    cleave_status (*reach_peer)(backend_port *port, const device_info *peer, bool *reached);
+    /* Memory that the host and every port can use. */
+    cleave_status (*allocate_host)(uint64_t bytes, void **buffer);
+    void (*free_host)(void *buffer);
+    /* Whether kernels can use memory that cleave did not allocate. */
+    bool (*can_address)(backend_port *port, uint64_t address);
+
+    cleave_status (*stream_create)(bool urgent, backend_stream **stream);
+    void (*stream_destroy)(backend_stream *stream); /* waits for its work */
+    cleave_status (*stream_wait)(backend_stream *stream, backend_event *event);
+    cleave_status (*event_create)(bool timed, backend_event **event);
+    void (*event_destroy)(backend_event *event);
+    cleave_status (*event_record)(backend_event *event, backend_stream *stream);
+    /* These two may come from any thread. The events of the second are timed, done and of one
+     * device. */
+    cleave_status (*event_query)(backend_event *event, bool *done);
+    cleave_status (*event_seconds)(backend_event *from, backend_event *to, double *seconds);
+
+    /* The ends are this port's memory, host buffers of allocate_host, or, if `from_peers`, memory
+     * of devices that it has reached. */
+    cleave_status (*copy)(backend_port *port, backend_stream *stream, const strided_copy *copies,
+                          size_t count, bool from_peers);
+    /* Fills each run with whole repeats of a pattern of at most BACKEND_PATTERN_BYTES. */
+    cleave_status (*fill)(backend_port *port, backend_stream *stream, const strided_copy *where,
+                          const void *pattern, size_t pattern_bytes);
+
+    /* Each load has variables of its own. */
+    cleave_status (*module_load)(backend_port *port, const char *ptx, const char *label,
+                                 backend_module **module);
+    void (*module_unload)(backend_module *module);
+    /* By names in the PTX. CLEAVE_ERROR_NOT_FOUND if the device's compiler dropped a variable. */
+    cleave_status (*module_variable)(backend_module *module, const char *name, uint64_t *address);
+    cleave_status (*module_kernel)(backend_port *port, backend_module *module, const char *name,
+                                   backend_kernel **kernel, kernel_limits *limits);
+    /* How many blocks can run at once, which bounds a cooperative launch. */
+    cleave_status (*resident_blocks)(backend_port *port, backend_kernel *kernel, uint32_t threads,
+                                     uint32_t shared_bytes, uint64_t *blocks);
+    cleave_status (*launch)(backend_port *port, backend_stream *stream,
+                            const backend_launch *launch);
+} backend;
+
+extern const backend CUDA_BACKEND;
+extern const backend CPU_BACKEND;
+
+#endif

@@ -1,0 +1,116 @@
+#include "backend/cuda/gpu.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+typedef struct gpu_module {
+    cudaLibrary_t library;
+    /* The driver compiles lazily, so it may use these after the call that loads. */
+    void *option_values[2];
+    char log[ERROR_MESSAGE_BYTES / 2];
+} gpu_module;
+
+void gpu_module_unload(backend_module *module)
+{
+    gpu_module *loaded = (gpu_module *)module;
+    if (loaded->library)
+        cuda()->cudaLibraryUnload(loaded->library);
+    free(loaded);
+}
+
+/* Asking about a kernel makes the driver compile now, where an error can still be reported. */
+static cudaError_t load_and_compile(gpu_module *loaded, const char *ptx)
+{
+    static enum cudaJitOption options[] = {cudaJitErrorLogBuffer, cudaJitErrorLogBufferSizeBytes};
+    loaded->option_values[0] = loaded->log;
+    loaded->option_values[1] = pointer_at(sizeof loaded->log - 1);
+    cudaError_t result = cuda()->cudaLibraryLoadData(
+        &loaded->library, ptx, options, loaded->option_values, COUNT_OF(options), NULL, NULL, 0);
+    unsigned count = 0;
+    cudaKernel_t first = NULL;
+    struct cudaFuncAttributes attributes;
+    if (result == cudaSuccess)
+        result = cuda()->cudaLibraryGetKernelCount(&count, loaded->library);
+    if (result == cudaSuccess && count)
+        result = cuda()->cudaLibraryEnumerateKernels(&first, 1, loaded->library);
+    if (result == cudaSuccess && count)
+        result = cuda()->cudaFuncGetAttributes(&attributes, first);
+    return result;
+}
+
+cleave_status gpu_module_load(backend_port *port, const char *ptx, const char *label,
+                              backend_module **module)
+{
+    (void)port;
+    gpu_module *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return FAIL_NO_HOST_MEMORY();
+    cleave_status status = cuda_check(load_and_compile(loaded, ptx), label);
+    if (status == CLEAVE_OK) {
+        *module = (backend_module *)loaded;
+        return CLEAVE_OK;
+    }
+    if (loaded->log[0])
+        error_record("%s\n%s", error_message(), loaded->log);
+    gpu_module_unload((backend_module *)loaded);
+    return status;
+}
+
+cleave_status gpu_module_variable(backend_module *module, const char *name, uint64_t *address)
+{
+    void *variable = NULL;
+    cudaError_t result =
+        cuda()->cudaLibraryGetGlobal(&variable, NULL, ((gpu_module *)module)->library, name);
+    if (result == cudaErrorSymbolNotFound)
+        return FAIL(CLEAVE_ERROR_NOT_FOUND, "the driver has no variable %s", name);
+    TRY(cuda_check(result, name));
+    *address = address_of(variable);
+    return CLEAVE_OK;
+}
+
+cleave_status gpu_module_kernel(backend_port *port, backend_module *module, const char *name,
+                                backend_kernel **kernel, kernel_limits *limits)
+{
+    cudaKernel_t found = NULL;
+    struct cudaFuncAttributes attributes;
+    TRY(cuda_check(cuda()->cudaLibraryGetKernel(&found, ((gpu_module *)module)->library, name),
+                   name));
+    TRY(cuda_check(cuda()->cudaFuncGetAttributes(&attributes, found), name));
+    TRY(cuda_check(cuda()->cudaKernelSetAttributeForDevice(
+                       found, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       port->shared_bytes - (int)attributes.sharedSizeBytes, port->device),
+                   name));
+    *kernel = (backend_kernel *)found;
+    *limits = (kernel_limits){.block_threads = (uint32_t)attributes.maxThreadsPerBlock,
+                              .shared_bytes = (uint64_t)port->shared_bytes};
+    return CLEAVE_OK;
+}
+
+cleave_status gpu_resident_blocks(backend_port *port, backend_kernel *kernel, uint32_t threads,
+                                  uint32_t shared_bytes, uint64_t *blocks)
+{
+    int each = 0;
+    TRY(cuda_check(cuda()->cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                       &each, kernel, (int)threads, shared_bytes),
+                   "asking for occupancy"));
+    *blocks = (uint64_t)each * (uint64_t)port->multiprocessors;
+    return CLEAVE_OK;
+}
+
+cleave_status gpu_launch(backend_port *port, backend_stream *stream, const backend_launch *launch)
+{
+    (void)port;
+    void **arguments = calloc(launch->parameter_count + 1, sizeof *arguments);
+    if (!arguments)
+        return FAIL_NO_HOST_MEMORY();
+    for (uint32_t i = 0; i < launch->parameter_count; i++)
+        arguments[i] = launch->parameters + launch->parameter_offsets[i];
+    dim3 grid = {launch->grid[0], launch->grid[1], launch->grid[2]};
+    dim3 block = {launch->block[0], launch->block[1], launch->block[2]};
+    cudaError_t result =
+        (launch->cooperative ? cuda()->cudaLaunchCooperativeKernel : cuda()->cudaLaunchKernel)(
+            launch->kernel, grid, block, arguments, launch->shared_bytes, (cudaStream_t)stream);
+    free(arguments);
+    return cuda_check(result, "while launching");
+}
