@@ -1,0 +1,146 @@
+#include "api/objects.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static cleave_status read_layout(const cleave_array_desc *desc, const char *label,
+                                 array_layout *layout)
+{
+    const uint64_t *shape = desc->shape;
+    if (shape[0] == 0 || (shape[1] == 0 && shape[2] != 0))
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "`%s` has the shape {%" PRIu64 ", %" PRIu64 ", %" PRIu64
+                    "}, but only the last axes may be left 0, and not the first",
+                    label, shape[0], shape[1], shape[2]);
+    layout->element_size = max_u64(desc->element_size, 1);
+    uint64_t bytes = layout->element_size;
+    bool overflow = false;
+    for (int axis = 0; axis < 3; axis++) {
+        layout->shape[axis] = max_u64(shape[axis], 1);
+        overflow |= __builtin_mul_overflow(bytes, layout->shape[axis], &bytes);
+    }
+    if (overflow || bytes > CLEAVE_MAX_ARRAY_BYTES)
+        return FAIL(CLEAVE_ERROR_LIMIT,
+                    "`%s` has %" PRIu64 " x %" PRIu64 " x %" PRIu64 " elements of %" PRIu64
+                    " bytes, but an array may have at most %s",
+                    label, layout->shape[0], layout->shape[1], layout->shape[2],
+                    layout->element_size, bytes_in_words(CLEAVE_MAX_ARRAY_BYTES).text);
+    return CLEAVE_OK;
+}
+
+static uint64_t total_capacity(const engine *core)
+{
+    uint64_t bytes = 0;
+    for (uint32_t p = 0; p < core->partition_count; p += core->chosen.partitions_each)
+        bytes += min_u64(core->partitions[p].capacity_bytes * core->chosen.partitions_each,
+                         core->partitions[p].device->memory_bytes);
+    return bytes;
+}
+
+static cleave_status open_array(cleave_array *array, const cleave_array_desc *desc)
+{
+    engine *core = &array->context->core;
+    char *label = array->base.label;
+    TRY(failure_status(&core->trouble));
+    uint64_t number = ++array->context->arrays_created;
+    if (desc->label)
+        snprintf(label, ARRAY_LABEL_BYTES, "%s", desc->label);
+    else
+        snprintf(label, ARRAY_LABEL_BYTES, "array %" PRIu64, number);
+    TRY(read_layout(desc, label, &array->base.layout));
+    uint64_t bytes = layout_bytes(&array->base.layout);
+    if (bytes > total_capacity(core))
+        return FAIL(CLEAVE_ERROR_MEMORY, "`%s` needs %s, but %s can hold %s in all", label,
+                    bytes_in_words(bytes).text, core->chosen.description,
+                    bytes_in_words(total_capacity(core)).text);
+    return array_open(core, &array->base, NULL);
+}
+
+cleave_status cleave_array_create_sized(cleave_context *context, const cleave_array_desc *desc,
+                                        size_t desc_size, cleave_array **array)
+{
+    REQUIRE(context);
+    REQUIRE(desc);
+    REQUIRE(array);
+    cleave_array_desc wish;
+    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_array_desc"));
+    TRY(context_enter(context));
+    cleave_array *created = calloc(1, sizeof *created);
+    if (!created)
+        return context_leave(context, FAIL_NO_HOST_MEMORY());
+    created->context = context;
+    cleave_status status = open_array(created, &wish);
+    if (status == CLEAVE_OK)
+        *array = created;
+    else
+        free(created);
+    return context_leave(context, status);
+}
+
+void array_free(cleave_array *array)
+{
+    array_close(&array->context->core, &array->base);
+    free(array);
+}
+
+void cleave_array_destroy(cleave_array *array)
+{
+    if (!array || array->is_variable)
+        return;
+    cleave_context *context = array->context;
+    if (!context_enter_or_warn(context, "cleave_array_destroy"))
+        return;
+    array_free(array);
+    context_leave(context, CLEAVE_OK);
+}
+
+cleave_status cleave_array_describe_sized(const cleave_array *array, cleave_array_info *info,
+                                          size_t info_size)
+{
+    REQUIRE(array);
+    REQUIRE(info);
+    const array_layout *layout = &array->base.layout;
+    cleave_array_info found = {.label = array->base.label,
+                               .shape = {layout->shape[0], layout->shape[1], layout->shape[2]},
+                               .element_size = layout->element_size,
+                               .bytes = layout_bytes(layout),
+                               .address = pointer_at(array_address(&array->base))};
+    write_sized(info, info_size, &found, sizeof found);
+    return CLEAVE_OK;
+}
+
+cleave_status cleave_array_find(cleave_context *context, const void *address, cleave_array **array,
+                                uint64_t *byte_offset)
+{
+    REQUIRE(context);
+    REQUIRE(array);
+    TRY(context_enter(context));
+    exec_array *found = array_at(&context->core, address_of(address), false);
+    if (!found)
+        return context_leave(
+            context, FAIL(CLEAVE_ERROR_NOT_FOUND, "the address %p is in no array", address));
+    *array = (cleave_array *)found;
+    if (byte_offset)
+        *byte_offset = address_of(address) - array_address(found);
+    return context_leave(context, CLEAVE_OK);
+}
+
+cleave_status read_box(const cleave_array *array, const cleave_box *given, cell_box *box)
+{
+    const uint64_t *shape = array->base.layout.shape;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t size = given->size[axis];
+        if (size < 0)
+            return FAIL(CLEAVE_ERROR_ARGUMENT, "a box of `%s` has the size %" PRId64 " along %c",
+                        array->base.label, size, axis_name(axis));
+        bool lacks_axis = axis > 0 && shape[axis] == 1 && shape[2] == 1;
+        box->low[axis] = given->origin[axis];
+        if (__builtin_add_overflow(box->low[axis], size == 0 && lacks_axis ? 1 : size,
+                                   &box->high[axis]))
+            box->high[axis] = INT64_MAX;
+    }
+    return CLEAVE_OK;
+}

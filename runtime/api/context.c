@@ -1,0 +1,167 @@
+#include "api/objects.h"
+
+#include "base/log.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local bool inside_callback;
+
+void callback_begin(void)
+{
+    inside_callback = true;
+}
+
+void callback_end(void)
+{
+    inside_callback = false;
+}
+
+cleave_status context_enter(cleave_context *context)
+{
+    if (inside_callback)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "cleave cannot be called from inside its own callback");
+    pthread_mutex_lock(&context->lock);
+    return CLEAVE_OK;
+}
+
+cleave_status context_leave(cleave_context *context, cleave_status status)
+{
+    pthread_mutex_unlock(&context->lock);
+    return status;
+}
+
+bool context_enter_or_warn(cleave_context *context, const char *call)
+{
+    if (context_enter(context) == CLEAVE_OK)
+        return true;
+    log_line(LOG_WARNING, "%s is ignored: %s", call, error_message());
+    return false;
+}
+
+static cleave_status start(cleave_context *context, const cleave_context_desc *desc)
+{
+    if (desc->cache_dir) {
+        context->cache_dir = strdup(desc->cache_dir);
+        if (!context->cache_dir)
+            return FAIL_NO_HOST_MEMORY();
+    }
+    bool staged_by_default = setting_choice(SETTING_TRANSFERS) == 1;
+    engine_options options = {.memory_limit = desc->memory_limit
+                                                  ? desc->memory_limit
+                                                  : setting_bytes(SETTING_MEMORY_LIMIT),
+                              .always_stage = desc->transfers == CLEAVE_ROUTE_DEFAULT
+                                                  ? staged_by_default
+                                                  : desc->transfers == CLEAVE_ROUTE_STAGED};
+    selection chosen;
+    TRY(selection_make(desc->devices ? desc->devices : setting_text(SETTING_DEVICES), gpus_list,
+                       &chosen));
+    return engine_start(&context->core, &chosen, options);
+}
+
+cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_t desc_size,
+                                          cleave_context **context)
+{
+    REQUIRE(context);
+    cleave_context_desc wish;
+    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_context_desc"));
+    if ((unsigned)wish.transfers > CLEAVE_ROUTE_STAGED || wish.reserved)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "the context's `transfers` is %d and its `reserved` %u, but they must be a "
+                    "cleave_route and 0",
+                    (int)wish.transfers, wish.reserved);
+    TRY(settings_check());
+    cleave_context *created = calloc(1, sizeof *created);
+    if (!created)
+        return FAIL_NO_HOST_MEMORY();
+    pthread_mutex_init(&created->lock, NULL);
+    pthread_mutex_init(&created->ticket_lock, NULL);
+    cleave_status status = start(created, &wish);
+    if (status == CLEAVE_OK)
+        *context = created;
+    else
+        cleave_context_destroy(created);
+    return status;
+}
+
+void cleave_context_destroy(cleave_context *context)
+{
+    if (!context || !context_enter_or_warn(context, "cleave_context_destroy"))
+        return;
+    engine *core = &context->core;
+    engine_wait(core);
+    for (cleave_ticket *left = LIST_FIRST(&context->tickets), *next; left; left = next) {
+        next = LIST_NEXT(left, link);
+        cleave_ticket_destroy(left);
+    }
+    while (!LIST_EMPTY(&context->modules))
+        module_free(LIST_FIRST(&context->modules));
+    while (core->array_count)
+        array_free((cleave_array *)core->arrays[core->array_count - 1]);
+    while (!LIST_EMPTY(&context->host_buffers))
+        host_buffer_free(context, LIST_FIRST(&context->host_buffers));
+    engine_stop(core);
+    context_leave(context, CLEAVE_OK);
+    pthread_mutex_destroy(&context->lock);
+    pthread_mutex_destroy(&context->ticket_lock);
+    free(context->cache_dir);
+    free(context);
+}
+
+cleave_status cleave_context_wait(cleave_context *context)
+{
+    REQUIRE(context);
+    TRY(context_enter(context));
+    exec_ticket *stub = ticket_create(&context->core, false);
+    cleave_status status =
+        context_leave(context, stub ? ticket_cover_everything(stub) : FAIL_NO_HOST_MEMORY());
+    if (status == CLEAVE_OK)
+        status = ticket_wait(stub);
+    ticket_release(stub);
+    return status;
+}
+
+size_t cleave_context_partition_count(const cleave_context *context)
+{
+    return context ? context->core.partition_count : 0;
+}
+
+const char *cleave_context_describe(const cleave_context *context)
+{
+    return context ? context->core.chosen.description : "no devices";
+}
+
+cleave_status cleave_context_partition_sized(cleave_context *context, size_t index,
+                                             cleave_partition_info *info, size_t info_size)
+{
+    REQUIRE(context);
+    REQUIRE(info);
+    if (index >= context->core.partition_count)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "there is no partition %zu: the context has %u", index,
+                    context->core.partition_count);
+    TRY(context_enter(context));
+    const partition *part = &context->core.partitions[index];
+    cleave_partition_info found = {
+        .device_name = part->device->name,
+        .cuda_device = part->device->cuda_index,
+        .cpu = part->issuer.pinned ? hwloc_bitmap_first(part->place.core) : -1,
+        .numa_node = part->place.node ? (int32_t)part->place.node->os_index : -1,
+        .page_bytes = (uint32_t)part->traits.page_bytes,
+        .capacity_bytes = part->capacity_bytes,
+        .used_bytes = part->used_bytes,
+        .peak_bytes = part->peak_bytes};
+    write_sized(info, info_size, &found, sizeof found);
+    return context_leave(context, CLEAVE_OK);
+}
+
+cleave_status cleave_context_stats_sized(cleave_context *context, cleave_stats *stats,
+                                         size_t stats_size)
+{
+    REQUIRE(context);
+    REQUIRE(stats);
+    TRY(context_enter(context));
+    context->core.stats.plans_built = planner_plans_built(context->core.plans);
+    write_sized(stats, stats_size, &context->core.stats, sizeof context->core.stats);
+    return context_leave(context, CLEAVE_OK);
+}

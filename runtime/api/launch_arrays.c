@@ -1,0 +1,210 @@
+#include "api/launch.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* No memory is ever mapped this low, so such a "pointer" is a null that the kernel tests for. */
+static const uint64_t NULL_PAGE_BYTES = 4096;
+
+/* An aligned 8-byte word of the parameters. */
+typedef struct word {
+    uint64_t value;
+    uint32_t parameter;
+    exec_array *array; /* that the value lies in, or NULL */
+} word;
+
+static void restrict_to(launch_job *job, launch_placement where, const char *why)
+{
+    if (where <= job->placement)
+        return;
+    job->placement = where;
+    job->why_not_split = why;
+    job->misdeclared = false;
+}
+
+static uint32_t number_of(launch_job *job, exec_array *array)
+{
+    uint32_t number = 0;
+    while (number < job->arrays.count && job->arrays.items[number] != array)
+        number++;
+    if (number == job->arrays.count)
+        ARENA_PUSH(&job->scratch, &job->arrays, array);
+    return number;
+}
+
+static void use_all(launch_job *job, uint32_t number, bool writes)
+{
+    ARENA_PUSH(&job->scratch, &job->uses,
+               (array_use){.array = number,
+                           .access = writes ? CLEAVE_ACCESS_UPDATE : CLEAVE_ACCESS_READ,
+                           .all = true});
+}
+
+static void distrust_declaration(launch_job *job, uint32_t number, const exec_array *array)
+{
+    use_all(job, number, true);
+    const size_t room = ARRAY_LABEL_BYTES + 64;
+    char *why = arena_allocate(&job->scratch, room, 1);
+    if (!why || job->placement != PLACE_SPLIT)
+        return;
+    snprintf(why, room, "`%s` is declared as only read, but the kernel may write it", array->label);
+    restrict_to(job, PLACE_ANYWHERE, why);
+    job->misdeclared = true;
+}
+
+/* Adds the uses of an array that the kernel reaches one way: by `arg`, if that is not NULL. */
+static cleave_status reach_array(launch_job *job, exec_array *array, unsigned access,
+                                 const cleave_arg *arg)
+{
+    uint32_t number = number_of(job, array);
+    if (job->scratch.failed)
+        return FAIL_NO_HOST_MEMORY();
+    unsigned declared = 0;
+    for (size_t i = 0; i <= job->desc.footprint_count; i++) {
+        const cleave_arg *declaration = i ? &job->desc.footprints[i - 1] : arg;
+        if (!declaration || !declaration->access || &declaration->array->base != array)
+            continue;
+        declared |= declaration->access;
+        TRY(launch_declare(job, number, declaration));
+    }
+    bool writes = access & (PTX_WRITES | PTX_ATOMIC);
+    if (access && !declared)
+        use_all(job, number, writes);
+    else if (writes && !(declared & CLEAVE_ACCESS_WRITE))
+        distrust_declaration(job, number, array);
+    return CLEAVE_OK;
+}
+
+static const cleave_arg *array_argument(const launch_job *job, uint32_t parameter)
+{
+    const cleave_arg *arg = job->desc.raw_args ? NULL : &job->desc.args[parameter];
+    return arg && arg->kind == CLEAVE_ARG_ARRAY ? arg : NULL;
+}
+
+static void read_words(const launch_job *job, word *words, uint64_t *mask)
+{
+    const ptx_function *function = job->kernel->function;
+    for (uint32_t p = 0; p < function->param_count; p++) {
+        const ptx_variable *parameter = &function->params[p];
+        const cleave_arg *arg = array_argument(job, p);
+        for (uint64_t i = divide_up(parameter->offset, 8);
+             8 * (i + 1) <= parameter->offset + parameter->size; i++) {
+            words[i].parameter = p;
+            memcpy(&words[i].value, job->parameters + 8 * i, sizeof words[i].value);
+            words[i].array =
+                arg ? &arg->array->base : array_at(&job->context->core, words[i].value, true);
+            mask[i / 64] |= (uint64_t)(words[i].array != NULL) << i % 64;
+        }
+    }
+}
+
+static cleave_status probe_address(partition *part, void *user)
+{
+    return part->ops->can_address(part->port, *(const uint64_t *)user)
+               ? CLEAVE_OK
+               : FAIL(CLEAVE_ERROR_NOT_FOUND, "the device cannot use the address");
+}
+
+/* A word outside every array that is, or may be, used as an address. */
+static cleave_status reach_outside(launch_job *job, word stray, bool is_certain)
+{
+    if (stray.value < NULL_PAGE_BYTES)
+        return CLEAVE_OK;
+    const host_buffer *buffer = host_buffer_holding(job->context, (span){stray.value, stray.value});
+    if (buffer)
+        ARENA_PUSH(&job->scratch, &job->host_buffers, buffer->addresses);
+    if (buffer ||
+        engine_on_partitions(&job->context->core, 0, 1, probe_address, &stray.value) == CLEAVE_OK) {
+        job->synchronous = true;
+        restrict_to(job, PLACE_ON_THE_FIRST, "it is given a pointer to memory outside the arrays");
+    } else if (is_certain) {
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "it uses argument %u as an address, but %#" PRIx64
+                    " is in no array and no pinned host buffer",
+                    stray.parameter + 1, stray.value);
+    }
+    return CLEAVE_OK;
+}
+
+static void reach_everything(launch_job *job, const char *why)
+{
+    const engine *core = &job->context->core;
+    job->placement = PLACE_SPLIT;
+    restrict_to(job, PLACE_ON_THE_FIRST, why);
+    for (uint32_t i = 0; i < core->array_count; i++) {
+        ARENA_PUSH(&job->scratch, &job->arrays, core->arrays[i]);
+        use_all(job, i, true);
+    }
+    for (const host_buffer *buffer = LIST_FIRST(&job->context->host_buffers); buffer;
+         buffer = LIST_NEXT(buffer, link)) {
+        ARENA_PUSH(&job->scratch, &job->host_buffers, buffer->addresses);
+        job->synchronous = true;
+    }
+}
+
+static cleave_status reach_by_words(launch_job *job, const ptx_pointers *pointers,
+                                    const word *words)
+{
+    for (uint32_t i = 0; i < pointers->word_count; i++) {
+        const ptx_word_use *use = &pointers->words[i];
+        if (!words[i].array || !use->relocate)
+            continue;
+        TRY(reach_array(job, words[i].array, use->access, array_argument(job, words[i].parameter)));
+        relocation moved = {8 * i, number_of(job, words[i].array)};
+        ARENA_PUSH(&job->scratch, &job->relocations, moved);
+    }
+    for (uint32_t i = 0; i < pointers->pair_count; i++) {
+        const ptx_word_pair *pair = &pointers->pairs[i];
+        if (!pair->equality_only && words[pair->first].array != words[pair->second].array)
+            restrict_to(job, PLACE_ON_THE_FIRST, "it compares pointers into different arrays");
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_status reach_variables(launch_job *job, const ptx_pointers *pointers)
+{
+    const cleave_module *module = job->kernel->module;
+    for (uint32_t i = 0; i < module->parsed->variable_count; i++) {
+        unsigned access = pointers->variable_access[i];
+        if (access && module->variables[i])
+            TRY(reach_array(job, &module->variables[i]->base, access, NULL));
+        else if (access & (PTX_WRITES | PTX_ATOMIC))
+            restrict_to(job, PLACE_ON_THE_FIRST, "it writes a variable that the driver hides");
+    }
+    return CLEAVE_OK;
+}
+
+cleave_status launch_find_arrays(launch_job *job)
+{
+    cleave_kernel *kernel = job->kernel;
+    word *words = ARENA_NEW(&job->scratch, word, ptx_word_count(kernel->function));
+    uint64_t *mask = ARENA_NEW(&job->scratch, uint64_t, kernel_mask_words(kernel));
+    if (!words || !mask)
+        return FAIL_NO_HOST_MEMORY();
+    read_words(job, words, mask);
+    const ptx_pointers *pointers = NULL;
+    TRY(kernel_pointers(kernel, mask, &pointers));
+
+    if (kernel->traits.why_never_split[0])
+        restrict_to(job,
+                    kernel->traits.needs_cooperative_launch ? PLACE_ON_THE_FIRST : PLACE_ANYWHERE,
+                    kernel->traits.why_never_split);
+    if (kernel->why_not_shifted)
+        restrict_to(job, PLACE_ANYWHERE, kernel->why_not_shifted);
+    for (uint32_t i = 0; i < pointers->word_count; i++)
+        if (!words[i].array && (pointers->words[i].is_address || pointers->words[i].may_be_address))
+            TRY(reach_outside(job, words[i], pointers->words[i].is_address));
+
+    if (kernel->traits.touches_everything) {
+        reach_everything(job, kernel->traits.why_never_split);
+    } else if (pointers->leaks_pointer || pointers->follows_unknown_pointer) {
+        reach_everything(job, pointers->reason);
+    } else {
+        TRY(reach_by_words(job, pointers, words));
+        TRY(reach_variables(job, pointers));
+    }
+    return job->scratch.failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
+}

@@ -1,0 +1,79 @@
+#include "api/launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The same on every GPU that cleave runs on. */
+static const uint32_t LARGEST_GRID[3] = {INT32_MAX, 65535, 65535};
+static const uint32_t LARGEST_BLOCK[3] = {1024, 1024, 64};
+
+static cleave_status check_extent(const char *what, uint32_t size[3], const uint32_t largest[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis > 0 && size[axis] == 0)
+            size[axis] = 1;
+        if (size[axis] == 0 || size[axis] > largest[axis])
+            return FAIL(CLEAVE_ERROR_ARGUMENT, "its %s is %u along %c, but must be from 1 to %u",
+                        what, size[axis], axis_name(axis), largest[axis]);
+    }
+    return CLEAVE_OK;
+}
+
+static uint64_t volume(const uint32_t size[3])
+{
+    return (uint64_t)size[0] * size[1] * size[2];
+}
+
+static cleave_status check_directives(const launch_job *job)
+{
+    const uint32_t *required = job->kernel->function->required_threads;
+    const uint32_t *cluster = job->kernel->function->required_cluster;
+    const uint32_t *grid = job->desc.grid;
+    if (required[0] && memcmp(required, job->desc.block, sizeof job->desc.block) != 0)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "it was compiled for blocks of %u x %u x %u only",
+                    required[0], required[1], required[2]);
+    for (int axis = 0; axis < 3; axis++)
+        if (cluster[axis] && grid[axis] % cluster[axis])
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "its grid is %u along %c, which is no multiple of its cluster's %u",
+                        grid[axis], axis_name(axis), cluster[axis]);
+    return CLEAVE_OK;
+}
+
+static cleave_status check_residency(partition *part, void *user)
+{
+    const launch_job *job = user;
+    uint64_t most = 0;
+    TRY(part->ops->resident_blocks(part->port, job->kernel->handles[part->index],
+                                   (uint32_t)volume(job->desc.block),
+                                   (uint32_t)job->desc.shared_bytes, &most));
+    if (volume(job->desc.grid) > most)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "it synchronises its grid of %" PRIu64 " blocks, but %s runs only %" PRIu64
+                    " at once",
+                    volume(job->desc.grid), part->device->name, most);
+    return CLEAVE_OK;
+}
+
+cleave_status launch_check_shape(launch_job *job)
+{
+    const cleave_kernel *kernel = job->kernel;
+    cleave_launch_desc *desc = &job->desc;
+    TRY(check_extent("grid", desc->grid, LARGEST_GRID));
+    TRY(check_extent("block", desc->block, LARGEST_BLOCK));
+    if (volume(desc->block) > kernel->limits.block_threads)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "its block has %" PRIu64 " threads, but it can run with at most %u",
+                    volume(desc->block), kernel->limits.block_threads);
+    uint64_t most = kernel->limits.shared_bytes;
+    uint64_t fixed = kernel->traits.static_shared_bytes;
+    if (desc->shared_bytes > (most > fixed ? most - fixed : 0))
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "it asks for %" PRIu64 " bytes of shared memory beside its own %" PRIu64
+                    ", but a block may have %" PRIu64,
+                    desc->shared_bytes, fixed, most);
+    TRY(check_directives(job));
+    if (kernel->traits.needs_cooperative_launch)
+        TRY(engine_on_partitions(&job->context->core, 0, 1, check_residency, job));
+    return CLEAVE_OK;
+}

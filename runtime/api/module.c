@@ -1,0 +1,208 @@
+#include "api/module.h"
+
+#include "base/numbers.h"
+#include "compile/compile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int oldest_architecture(const selection *chosen)
+{
+    int oldest = chosen->devices[0].architecture;
+    for (uint32_t i = 1; i < chosen->device_count; i++)
+        oldest = (int)min_i64(oldest, chosen->devices[i].architecture);
+    return oldest;
+}
+
+static cleave_status parse_source(const cleave_context *context, const cleave_module_desc *desc,
+                                  ptx_module **parsed)
+{
+    if (!desc->path == !desc->ptx)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "a module needs either a `path` or `ptx`, and not both");
+    if (desc->ptx)
+        return ptx_parse(desc->ptx, strnlen(desc->ptx, PTX_MAX_TEXT_BYTES + 1),
+                         desc->label ? desc->label : "embedded PTX", parsed);
+    compile_result compiled;
+    TRY(compile_file(&(compile_request){.path = desc->path,
+                                        .options = desc->options,
+                                        .instantiate = desc->instantiate,
+                                        .architecture = oldest_architecture(&context->core.chosen),
+                                        .cache_dir = context->cache_dir},
+                     &compiled));
+    cleave_status status =
+        ptx_parse(compiled.ptx, compiled.length, desc->label ? desc->label : desc->path, parsed);
+    free(compiled.ptx);
+    return status;
+}
+
+static bool lives_in_device_memory(const ptx_variable *variable)
+{
+    return (variable->space == PTX_SPACE_GLOBAL || variable->space == PTX_SPACE_CONST) &&
+           !variable->is_extern && variable->size > 0;
+}
+
+typedef struct load_errand {
+    cleave_module *module;
+    uint64_t *addresses; /* for each variable, then each partition; 0 where it is missing */
+} load_errand;
+
+static cleave_status load_on(partition *part, void *user)
+{
+    const load_errand *errand = user;
+    cleave_module *module = errand->module;
+    const ptx_module *parsed = module->parsed;
+    backend_module **loaded = &module->loaded[part->index];
+    TRY(part->ops->module_load(part->port, module->shifted ? module->shifted->text : parsed->text,
+                               parsed->label, loaded));
+    for (size_t i = 0; i < parsed->variable_count; i++) {
+        if (!lives_in_device_memory(&parsed->variables[i]))
+            continue;
+        cleave_status status = part->ops->module_variable(
+            *loaded, parsed->variables[i].name,
+            &errand->addresses[i * module->context->core.partition_count + part->index]);
+        if (status != CLEAVE_ERROR_NOT_FOUND)
+            TRY(status);
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_status unload_on(partition *part, void *user)
+{
+    const cleave_module *module = user;
+    if (module->loaded[part->index])
+        part->ops->module_unload(module->loaded[part->index]);
+    return CLEAVE_OK;
+}
+
+static cleave_status adopt_variable(cleave_module *module, size_t index, const uint64_t *addresses)
+{
+    engine *core = &module->context->core;
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        if (!addresses[p])
+            return CLEAVE_OK;
+    const ptx_variable *variable = &module->parsed->variables[index];
+    cleave_array *array = calloc(1, sizeof *array);
+    if (!array)
+        return FAIL_NO_HOST_MEMORY();
+    array->context = module->context;
+    array->is_variable = true;
+    array->base.layout = (array_layout){.shape = {variable->size, 1, 1}, .element_size = 1};
+    snprintf(array->base.label, ARRAY_LABEL_BYTES, "%.*s", ARRAY_LABEL_BYTES - 1,
+             ptx_display_name(variable->name).text);
+    cleave_status status = array_open(core, &array->base, addresses);
+    if (status == CLEAVE_OK)
+        module->variables[index] = array;
+    else
+        free(array);
+    return status;
+}
+
+static cleave_status load(cleave_module *module)
+{
+    engine *core = &module->context->core;
+    const ptx_module *parsed = module->parsed;
+    size_t partitions = core->partition_count;
+    arena *memory = &module->memory;
+    TRY(failure_status(&core->trouble));
+    if (partitions > 1)
+        TRY(ptx_shift(parsed, &module->shifted));
+    load_errand errand = {module, ARENA_NEW(memory, uint64_t, parsed->variable_count * partitions)};
+    module->variables = ARENA_NEW(memory, cleave_array *, parsed->variable_count);
+    module->kernels = ARENA_NEW(memory, cleave_kernel *, parsed->function_count);
+    module->loaded = ARENA_NEW(memory, backend_module *, partitions);
+    if (!module->loaded)
+        return FAIL_NO_HOST_MEMORY();
+    /* The first alone, so that the others find its machine code in the driver's cache. */
+    TRY(engine_on_partitions(core, 0, 1, load_on, &errand));
+    TRY(engine_on_partitions(core, 1, core->partition_count, load_on, &errand));
+    for (size_t i = 0; i < parsed->variable_count; i++)
+        TRY(adopt_variable(module, i, &errand.addresses[i * partitions]));
+    return CLEAVE_OK;
+}
+
+static cleave_status create(cleave_context *context, ptx_module *parsed, cleave_module **module)
+{
+    cleave_module *created = calloc(1, sizeof *created);
+    if (!created) {
+        ptx_module_destroy(parsed);
+        return FAIL_NO_HOST_MEMORY();
+    }
+    created->context = context;
+    created->parsed = parsed;
+    LIST_INSERT_HEAD(&context->modules, created, link);
+    cleave_status status = load(created);
+    if (status == CLEAVE_OK)
+        *module = created;
+    else
+        module_free(created);
+    return status;
+}
+
+cleave_status cleave_module_create_sized(cleave_context *context, const cleave_module_desc *desc,
+                                         size_t desc_size, cleave_module **module)
+{
+    REQUIRE(context);
+    REQUIRE(desc);
+    REQUIRE(module);
+    cleave_module_desc wish;
+    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_module_desc"));
+    ptx_module *parsed = NULL;
+    TRY(parse_source(context, &wish, &parsed));
+    cleave_status status = context_enter(context);
+    if (status == CLEAVE_OK)
+        return context_leave(context, create(context, parsed, module));
+    ptx_module_destroy(parsed);
+    return status;
+}
+
+cleave_status cleave_module_load(cleave_context *context, const char *path, cleave_module **module)
+{
+    REQUIRE(path);
+    return cleave_module_create(context, &(cleave_module_desc){.path = path}, module);
+}
+
+void module_free(cleave_module *module)
+{
+    engine *core = &module->context->core;
+    if (module->loaded) {
+        engine_wait(core);
+        for (size_t i = 0; i < module->parsed->variable_count; i++)
+            if (module->variables[i])
+                array_free(module->variables[i]);
+        for (size_t i = 0; i < module->parsed->function_count; i++)
+            if (module->kernels[i])
+                kernel_release(module->kernels[i]);
+        engine_on_partitions(core, 0, core->partition_count, unload_on, module);
+    }
+    LIST_REMOVE(module, link);
+    ptx_shifted_destroy(module->shifted);
+    ptx_module_destroy(module->parsed);
+    arena_release(&module->memory);
+    free(module);
+}
+
+void cleave_module_destroy(cleave_module *module)
+{
+    if (!module || !context_enter_or_warn(module->context, "cleave_module_destroy"))
+        return;
+    cleave_context *context = module->context;
+    module_free(module);
+    context_leave(context, CLEAVE_OK);
+}
+
+cleave_status cleave_module_variable(cleave_module *module, const char *name,
+                                     cleave_array **variable)
+{
+    REQUIRE(module);
+    REQUIRE(name);
+    REQUIRE(variable);
+    const ptx_variable *found = NULL;
+    TRY(ptx_find_variable(module->parsed, name, &found));
+    cleave_array *array = module->variables[found - module->parsed->variables];
+    if (!array)
+        return FAIL(CLEAVE_ERROR_NOT_FOUND, "%s declares %s, but it has no memory on the devices",
+                    module->parsed->label, name);
+    *variable = array;
+    return CLEAVE_OK;
+}

@@ -1,0 +1,59 @@
+/* What the handles of modules and kernels point to. */
+#ifndef API_MODULE_H
+#define API_MODULE_H
+
+#include "api/objects.h"
+#include "ptx/names.h"
+#include "ptx/pointers.h"
+#include "ptx/shift.h"
+#include "ptx/traits.h"
+
+enum {
+    REMEMBERED_MASKS = 8
+};
+
+struct cleave_module {
+    LIST_ENTRY(cleave_module) link;
+    cleave_context *context;
+    ptx_module *parsed;
+    ptx_shifted *shifted;     /* NULL with one partition, which runs the code as it is */
+    backend_module **loaded;  /* for each partition */
+    cleave_array **variables; /* for each of the PTX's, or NULL if the devices don't have it */
+    cleave_kernel **kernels;  /* for each of the PTX's functions, from its first use */
+    arena memory;
+};
+
+struct cleave_kernel {
+    cleave_module *module;
+    const ptx_function *function;
+    ptx_name name;
+    ptx_traits traits;
+    kernel_limits limits;     /* the least of any partition */
+    backend_kernel **handles; /* for each partition */
+    const char *why_not_shifted;
+    bool shifted;
+
+    /* With those that shifting adds. */
+    uint32_t *parameter_offsets;
+    uint32_t parameter_count;
+    size_t parameter_bytes;
+
+    /* How it uses its parameters, for the latest sets of them that held arrays' addresses. */
+    uint64_t *masks[REMEMBERED_MASKS];
+    ptx_pointers *pointers[REMEMBERED_MASKS];
+    size_t next_mask;
+
+    bool told_why_not_split;
+};
+
+/* Valid until the next call for this kernel. */
+cleave_status kernel_pointers(cleave_kernel *kernel, const uint64_t *mask,
+                              const ptx_pointers **pointers);
+void kernel_release(cleave_kernel *kernel);
+
+static inline size_t kernel_mask_words(const cleave_kernel *kernel)
+{
+    return ptx_word_count(kernel->function) / 64 + 1;
+}
+
+#endif

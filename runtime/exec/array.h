@@ -1,0 +1,53 @@
+/* An array as the engine sees it: its state, the marks behind that state, and its storage. */
+#ifndef EXEC_ARRAY_H
+#define EXEC_ARRAY_H
+
+#include "exec/engine.h"
+#include "exec/storage.h"
+
+enum {
+    ARRAY_LABEL_BYTES = 96,
+    ARRAY_REMEMBERED_PLANS = 16
+};
+
+typedef struct exec_array {
+    char label[ARRAY_LABEL_BYTES];
+    array_layout layout;
+    array_state *state;
+    mark *marks;     /* for each record of the state */
+    storage *stores; /* for each partition */
+    /* Recent plans, and its number in each, for which its memory is in place. */
+    struct {
+        uint64_t serial;
+        uint32_t number;
+    } backed_for[ARRAY_REMEMBERED_PLANS];
+} exec_array;
+
+/* The label and the layout are the caller's to set. `borrowed` is NULL, or for each partition the
+ * address of memory that it did not allocate and that already holds the array's value. */
+cleave_status array_open(engine *core, exec_array *array, const uint64_t *borrowed);
+/* Waits for the work that uses it. */
+void array_close(engine *core, exec_array *array);
+
+static inline uint64_t array_address(const exec_array *array)
+{
+    return array->stores[0].address;
+}
+
+static inline plan_array array_for_planner(const exec_array *array)
+{
+    return (plan_array){&array->layout, array->state};
+}
+
+/* The array that holds an address of the first partition, or NULL. With `or_beside`, an address in
+ * the slack will do, since programs keep pointers just outside their arrays. */
+exec_array *array_at(const engine *core, uint64_t address, bool or_beside);
+
+/* Puts memory behind everything that the plan touches, freeing pages that hold nothing current if
+ * it has to. */
+cleave_status arrays_back(engine *core, const plan *steps, exec_array *const *arrays);
+
+/* Lets a partition read another's storage directly. */
+cleave_status array_grant(engine *core, exec_array *array, uint32_t reader, uint32_t owner);
+
+#endif

@@ -1,0 +1,155 @@
+#include "exec/engine.h"
+
+#include "base/log.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+enum {
+    ROUTE_UNKNOWN,
+    ROUTE_DIRECT,
+    ROUTE_STAGED
+};
+
+typedef struct bound_errand {
+    partition_errand errand;
+    partition *part;
+    void *user;
+} bound_errand;
+
+static cleave_status run_bound(void *user)
+{
+    const bound_errand *bound = user;
+    return bound->errand(bound->part, bound->user);
+}
+
+cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
+                                   partition_errand errand, void *user)
+{
+    bound_errand bound[CLEAVE_MAX_PARTITIONS];
+    for (uint32_t p = first; p < end; p++) {
+        bound[p] = (bound_errand){errand, &core->partitions[p], user};
+        worker_begin_errand(&core->partitions[p].issuer, run_bound, &bound[p]);
+    }
+    /* From the last, so that the message which remains is that of the first that failed. */
+    cleave_status status = CLEAVE_OK;
+    for (uint32_t p = end; p-- > first;) {
+        cleave_status result = worker_finish_errand(&core->partitions[p].issuer);
+        status = result == CLEAVE_OK ? status : result;
+    }
+    return status;
+}
+
+static void lay_out_partition(engine *core, uint32_t index)
+{
+    partition *part = &core->partitions[index];
+    part->index = index;
+    part->device_index = index / core->chosen.partitions_each;
+    part->device = &core->chosen.devices[part->device_index];
+    part->ops = core->ops;
+    part->place = placement_choose(&core->host, part->device);
+    part->capacity_bytes = part->device->memory_bytes;
+    if (core->options.memory_limit)
+        part->capacity_bytes = min_u64(part->capacity_bytes, core->options.memory_limit);
+    partition_init(part, &core->trouble);
+}
+
+static cleave_status create_planner(engine *core)
+{
+    uint64_t weights[CLEAVE_MAX_PARTITIONS];
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        weights[p] = core->partitions[p].capacity_bytes;
+    return planner_create(&(partition_shares){core->partition_count, weights}, &core->plans);
+}
+
+cleave_status engine_start(engine *core, const selection *chosen, engine_options options)
+{
+    core->chosen = *chosen;
+    core->options = options;
+    bool on_gpus = device_is_gpu(&chosen->devices[0]);
+    core->ops = on_gpus ? &CUDA_BACKEND : &CPU_BACKEND;
+    /* The workers of CPU devices compute, and the system balances that better than pinning. */
+    if (on_gpus)
+        host_map_load(&core->host);
+
+    uint32_t count = chosen->device_count * chosen->partitions_each;
+    core->routes = calloc(chosen->device_count, chosen->device_count);
+    core->partitions = calloc(count, sizeof(partition));
+    if (!core->routes || !core->partitions)
+        return FAIL_NO_HOST_MEMORY();
+    for (; core->partition_count < count; core->partition_count++)
+        lay_out_partition(core, core->partition_count);
+    for (uint32_t p = 0; p < count; p++)
+        TRY(worker_start(&core->partitions[p].issuer, "part", p));
+    TRY(engine_on_partitions(core, 0, count, partition_open, NULL));
+    log_line(LOG_INFO, "running on %s", core->chosen.description);
+    return create_planner(core);
+}
+
+void engine_stop(engine *core)
+{
+    uint32_t started = 0;
+    while (started < core->partition_count && core->partitions[started].issuer.running)
+        started++;
+    /* Until all have finished, one may still use another's buffers, or hold its timers. */
+    engine_on_partitions(core, 0, started, partition_finish, NULL);
+    engine_on_partitions(core, 0, started, partition_close, NULL);
+    for (uint32_t p = 0; p < core->partition_count; p++) {
+        worker_stop(&core->partitions[p].issuer);
+        worker_stop(&core->partitions[p].copier);
+    }
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        partition_destroy(&core->partitions[p]);
+    planner_destroy(core->plans);
+    host_uses_release(&core->uses);
+    host_map_release(&core->host);
+    selection_release(&core->chosen);
+    free(core->arrays);
+    free(core->partitions);
+    free(core->routes);
+}
+
+void engine_wait(engine *core)
+{
+    for (uint32_t p = 0; p < core->partition_count; p++) {
+        for (int i = 0; i < PARTITION_LANES; i++) {
+            mark latest = lane_latest(&core->partitions[p].lanes[i]);
+            marks_wait(&latest, 1);
+        }
+    }
+}
+
+cleave_status engine_drain(engine *core)
+{
+    engine_wait(core);
+    return failure_status(&core->trouble);
+}
+
+typedef struct peer_errand {
+    const device_info *peer;
+    bool reached;
+} peer_errand;
+
+static cleave_status reach_peer(partition *part, void *user)
+{
+    peer_errand *errand = user;
+    return part->ops->reach_peer(part->port, errand->peer, &errand->reached);
+}
+
+cleave_status engine_route(engine *core, uint32_t reader, uint32_t owner, bool *direct)
+{
+    const partition *to = &core->partitions[reader];
+    const partition *from = &core->partitions[owner];
+    *direct = reader == owner || !core->options.always_stage;
+    if (!*direct || to->device == from->device)
+        return CLEAVE_OK;
+    uint8_t *route =
+        &core->routes[to->device_index * core->chosen.device_count + from->device_index];
+    if (*route == ROUTE_UNKNOWN) {
+        peer_errand errand = {.peer = from->device};
+        TRY(engine_on_partitions(core, reader, reader + 1, reach_peer, &errand));
+        *route = errand.reached ? ROUTE_DIRECT : ROUTE_STAGED;
+    }
+    *direct = *route == ROUTE_DIRECT;
+    return CLEAVE_OK;
+}

@@ -1,0 +1,53 @@
+/* The engine carries out plans on the partitions. Except where said, one thread at a time may call
+ * it. */
+#ifndef EXEC_ENGINE_H
+#define EXEC_ENGINE_H
+
+#include "exec/host_uses.h"
+#include "exec/partition.h"
+#include "plan/planner.h"
+#include "topology/selection.h"
+
+#include <cleave/context.h>
+
+typedef struct engine_options {
+    uint64_t memory_limit; /* for each partition, or 0 */
+    bool always_stage;
+} engine_options;
+
+typedef struct engine {
+    engine_options options;
+    selection chosen;
+    host_map host;
+    const backend *ops;
+    partition *partitions;
+    uint32_t partition_count;
+    planner *plans;
+    failure trouble;
+    uint8_t *routes; /* for each reader and owner among the devices */
+    host_uses uses;
+    cleave_stats stats;
+
+    struct exec_array **arrays; /* by address */
+    size_t array_count, array_capacity;
+} engine;
+
+/* Takes over the selection, whatever the result. Call engine_stop after a failure too. */
+cleave_status engine_start(engine *core, const selection *chosen, engine_options options);
+/* Its arrays and tickets must be gone. */
+void engine_stop(engine *core);
+
+/* Waits for everything enqueued so far. Draining also reports the first failure of any of it. */
+void engine_wait(engine *core);
+cleave_status engine_drain(engine *core);
+
+/* Runs `errand` on the issuers of partitions first to end - 1, all at once. From any thread. */
+typedef cleave_status (*partition_errand)(partition *part, void *user);
+cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
+                                   partition_errand errand, void *user);
+
+/* Whether `reader` takes bytes straight from `owner`'s memory. The first call for a pair of
+ * devices sets the link up. */
+cleave_status engine_route(engine *core, uint32_t reader, uint32_t owner, bool *direct);
+
+#endif

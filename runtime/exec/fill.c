@@ -1,0 +1,63 @@
+/* The command that fills a partition's part of a box with one element. */
+#include "exec/submission.h"
+
+#include "base/numbers.h"
+
+typedef struct fill_data {
+    copy_list places;
+    const unsigned char *element;
+    uint64_t element_size;
+} fill_data;
+
+/* An element too long for the back end goes a slice at a time. The elements of a run then need a
+ * level of their own, so the outermost is unrolled. */
+static cleave_status fill_by_slices(const fill_data *fill, const strided_copy *place, lane *queue)
+{
+    for (uint64_t outer = 0; outer < place->count[2]; outer++) {
+        for (uint64_t at = 0; at < fill->element_size; at += BACKEND_PATTERN_BYTES) {
+            strided_copy slice = {
+                .to = {place->to.start + outer * (uint64_t)place->to.stride[2] + at,
+                       {(int64_t)fill->element_size, place->to.stride[0], place->to.stride[1]}},
+                .run = min_u64(fill->element_size - at, BACKEND_PATTERN_BYTES),
+                .count = {place->run / fill->element_size, place->count[0], place->count[1]}};
+            TRY(queue->ops->fill(queue->port, queue->stream, &slice, fill->element + at,
+                                 slice.run));
+        }
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_status run_fill(void *data, lane *queue)
+{
+    const fill_data *fill = data;
+    for (size_t i = 0; i < fill->places.count; i++) {
+        const strided_copy *place = &fill->places.items[i];
+        TRY(fill->element_size > BACKEND_PATTERN_BYTES
+                ? fill_by_slices(fill, place, queue)
+                : queue->ops->fill(queue->port, queue->stream, place, fill->element,
+                                   fill->element_size));
+    }
+    return CLEAVE_OK;
+}
+
+cleave_status fill_enqueue(submission *job, const plan_step *step)
+{
+    const exec_array *array = job->call->arrays[0];
+    command *work = command_create();
+    fill_data *fill = work ? ARENA_NEW(&work->memory, fill_data, 1) : NULL;
+    if (fill) {
+        work->run = run_fill;
+        work->data = fill;
+        fill->element_size = array->layout.element_size;
+        fill->element = arena_copy(&work->memory, job->call->element, fill->element_size, 1);
+    }
+    for (size_t m = 0; fill && m < step->moves.count; m++) {
+        for (size_t i = 0; i < step->moves.items[m].copy_count; i++) {
+            strided_copy place = step->moves.items[m].copies[i];
+            place.to.start += array->stores[step->partition].address;
+            ARENA_PUSH(&work->memory, &fill->places, place);
+        }
+    }
+    submission_add_edges(job, step, step->partition, work);
+    return submission_enqueue(job, &job->core->partitions[step->partition], (int)step->lane, work);
+}

@@ -1,0 +1,148 @@
+#include "exec/guard.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A copy, since an array that the piece doesn't touch may be destroyed before the piece runs. */
+typedef struct guarded_array {
+    char label[ARRAY_LABEL_BYTES];
+    array_layout layout;
+    span range;      /* its addresses */
+    span with_slack; /* as far as the slack has memory */
+    const footprint *allowed;
+} guarded_array;
+
+typedef struct guard {
+    guarded_array *arrays;
+    size_t array_count;
+    const span *host_buffers;
+    size_t host_buffer_count;
+} guard;
+
+static bool holds(span range, uint64_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+static bool allowed_run(const guarded_array *array, uint64_t address, bool write, span *run)
+{
+    if (!holds(array->range, address)) {
+        *run = address < array->range.start ? (span){array->with_slack.start, array->range.start}
+                                            : (span){array->range.end, array->with_slack.end};
+        return !write && holds(*run, address);
+    }
+    /* What a piece may write is current before it runs, so it may read that too. */
+    uint64_t offset = address - array->range.start;
+    if ((write || !region_find(array->allowed->reads, offset, run)) &&
+        !region_find(array->allowed->writes, offset, run))
+        return false;
+    *run = (span){array->range.start + run->start, array->range.start + run->end};
+    return true;
+}
+
+static void describe_place(const guarded_array *array, uint64_t address, char *words, size_t room)
+{
+    const uint64_t *shape = array->layout.shape;
+    int64_t cell[3];
+    layout_cell_at(&array->layout, address - array->range.start, cell);
+    if (address < array->range.start)
+        snprintf(words, room, "%" PRIu64 " bytes before its start", array->range.start - address);
+    else if (address >= array->range.end)
+        snprintf(words, room, "%" PRIu64 " bytes past its end", address - array->range.end);
+    else if (shape[2] > 1)
+        snprintf(words, room,
+                 "at plane %" PRId64 ", outside its declared reach (row %" PRId64
+                 ", column %" PRId64 ")",
+                 cell[2], cell[1], cell[0]);
+    else if (shape[1] > 1)
+        snprintf(words, room, "at row %" PRId64 ", outside its declared reach (column %" PRId64 ")",
+                 cell[1], cell[0]);
+    else
+        snprintf(words, room, "at element %" PRId64 ", outside its declared reach", cell[0]);
+}
+
+static cleave_status refuse(const interpreter_access *access, const guarded_array *array,
+                            uint64_t address)
+{
+    static const char *const verbs[] = {[INTERPRETER_READ] = "read",
+                                        [INTERPRETER_WRITE] = "wrote",
+                                        [INTERPRETER_ATOMIC] = "atomically updated"};
+    char place[160];
+    if (array)
+        describe_place(array, address, place, sizeof place);
+    else
+        snprintf(place, sizeof place, "address %#" PRIx64 ", which is in none of its arrays",
+                 address);
+    return FAIL(CLEAVE_ERROR_KERNEL, "block (%u,%u,%u) %s %s%s%s%s", access->block[0],
+                access->block[1], access->block[2], verbs[access->kind], array ? "`" : "",
+                array ? array->label : "", array ? "` " : "", place);
+}
+
+static uint64_t distance(span range, uint64_t address)
+{
+    if (address < range.start)
+        return range.start - address;
+    return address < range.end ? 0 : address - range.end + 1;
+}
+
+/* The array that an address is in or was probably meant for, or NULL. */
+static const guarded_array *array_near(const guard *rules, uint64_t address)
+{
+    const guarded_array *nearest = NULL;
+    for (size_t i = 0; i < rules->array_count; i++) {
+        const guarded_array *array = &rules->arrays[i];
+        if (holds(array->with_slack, address))
+            return array;
+        if (!nearest || distance(array->range, address) < distance(nearest->range, address))
+            nearest = array;
+    }
+    return nearest && distance(nearest->range, address) <= MIB ? nearest : NULL;
+}
+
+static cleave_status allow(void *user, const interpreter_access *access, interpreter_window *window)
+{
+    const guard *rules = user;
+    for (size_t i = 0; i < rules->host_buffer_count; i++) {
+        span buffer = rules->host_buffers[i];
+        if (holds(buffer, access->address) && access->bytes <= buffer.end - access->address) {
+            *window = (interpreter_window){buffer.start, buffer.end};
+            return CLEAVE_OK;
+        }
+    }
+    const guarded_array *array = array_near(rules, access->address);
+    *window = (interpreter_window){access->address, access->address};
+    while (window->high - access->address < access->bytes) {
+        span run = {0, 0};
+        if (!array || !allowed_run(array, window->high, access->kind != INTERPRETER_READ, &run))
+            return refuse(access, array, window->high);
+        *window = (interpreter_window){min_u64(window->low, run.start), run.end};
+    }
+    return CLEAVE_OK;
+}
+
+interpreter_guard guard_create(arena *memory, const exec_call *call, const plan_piece *piece)
+{
+    const plan *steps = call->decided.steps;
+    guard rules = {.arrays = ARENA_NEW(memory, guarded_array, steps->array_count),
+                   .array_count = steps->array_count,
+                   .host_buffers = arena_copy(memory, call->kernel->host_buffers,
+                                              call->kernel->host_buffer_count, sizeof(span)),
+                   .host_buffer_count = call->kernel->host_buffer_count};
+    for (uint32_t i = 0; rules.arrays && i < steps->array_count; i++) {
+        const storage *store = &call->arrays[i]->stores[piece->partition];
+        region touched = steps->effects[i].touched[piece->partition];
+        guarded_array *array = &rules.arrays[i];
+        memcpy(array->label, call->arrays[i]->label, sizeof array->label);
+        array->layout = call->arrays[i]->layout;
+        array->allowed = &piece->footprints[i];
+        array->range = array->with_slack = (span){store->address, store->address + store->bytes};
+        if (storage_slack_comes_with(store, touched, false))
+            array->with_slack.start -= store->slack;
+        if (storage_slack_comes_with(store, touched, true))
+            array->with_slack.end += store->slack;
+    }
+    return (interpreter_guard){allow, arena_copy(memory, &rules, 1, sizeof rules)};
+}

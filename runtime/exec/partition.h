@@ -1,0 +1,66 @@
+/* One share of the machine: a port on a device, its lanes, its workers and its staging buffers. */
+#ifndef EXEC_PARTITION_H
+#define EXEC_PARTITION_H
+
+#include "exec/worker.h"
+#include "plan/state.h"
+
+/* The planner's lanes come first. These two copy between pageable and pinned host memory. */
+enum {
+    LANE_HOST_IN = PLAN_LANES,
+    LANE_HOST_OUT,
+    PARTITION_LANES
+};
+
+enum {
+    STAGING_CELLS = 256
+};
+
+/* Pinned memory that is used round and round. Each cell remembers the last command that reads it.
+ */
+typedef struct staging_ring {
+    void *buffer;
+    size_t next_cell;
+    mark readers[STAGING_CELLS];
+} staging_ring;
+
+typedef struct partition {
+    uint32_t index;
+    uint32_t device_index;
+    const device_info *device;
+    const backend *ops;
+    backend_port *port;
+    bool is_open;
+    port_traits traits;
+    placement place;
+
+    lane lanes[PARTITION_LANES];
+    worker issuer; /* makes all of the partition's calls to its device */
+    worker copier; /* serves the host lanes, from their first use */
+    staging_ring inbound, outbound;
+
+    uint64_t capacity_bytes, used_bytes, peak_bytes;
+
+    pthread_mutex_t spare_lock;
+    ARENA_LIST(backend_event *) spare_timers;
+    arena spare_memory;
+} partition;
+
+/* The fields above `port`, the placement and the capacity are the caller's to set. */
+void partition_init(partition *part, failure *trouble);
+/* Errands for its issuer. Finishing waits for its streams and destroys them; closing comes once
+ * every partition has finished. */
+cleave_status partition_open(partition *part, void *unused);
+cleave_status partition_finish(partition *part, void *unused);
+cleave_status partition_close(partition *part, void *unused);
+/* Once the workers of every partition have stopped. */
+void partition_destroy(partition *part);
+
+/* Makes sure that the ring has its memory, and if `for_host`, that the copier runs. */
+cleave_status partition_prepare_staging(partition *part, staging_ring *ring, bool for_host);
+
+/* Timed events: taken on the issuer, returned from any thread. */
+cleave_status partition_take_timer(partition *part, backend_event **timer);
+void partition_return_timer(partition *part, backend_event *timer);
+
+#endif

@@ -1,0 +1,82 @@
+/* The command that runs one piece of a launch. */
+#include "exec/guard.h"
+#include "exec/submission.h"
+
+#include <string.h>
+
+typedef struct piece_data {
+    backend_launch launch;
+    const char *name;
+    plan *steps;
+} piece_data;
+
+static cleave_status run_piece(void *data, lane *queue)
+{
+    const piece_data *piece = data;
+    cleave_status status = queue->ops->launch(queue->port, queue->stream, &piece->launch);
+    return status == CLEAVE_OK ? status
+                               : FAIL(status, "kernel %s, %s", piece->name, error_message());
+}
+
+static void release_piece(void *data)
+{
+    plan_release(((piece_data *)data)->steps);
+}
+
+static void localise_parameters(const exec_call *call, const plan_piece *piece,
+                                unsigned char *parameters)
+{
+    const kernel_call *kernel = call->kernel;
+    for (size_t i = 0; i < kernel->relocation_count; i++) {
+        const exec_array *array = call->arrays[kernel->relocations[i].array];
+        unsigned char *word = parameters + kernel->relocations[i].offset;
+        uint64_t address = 0;
+        memcpy(&address, word, sizeof address);
+        address += array->stores[piece->partition].address - array_address(array);
+        memcpy(word, &address, sizeof address);
+    }
+    if (!kernel->shifted)
+        return;
+    unsigned char *shift = parameters + kernel->parameter_offsets[kernel->parameter_count - 6];
+    memcpy(shift, piece->blocks.first, sizeof piece->blocks.first);
+    memcpy(shift + sizeof piece->blocks.first, kernel->grid, sizeof kernel->grid);
+}
+
+static void describe_launch(submission *job, const plan_piece *piece, arena *memory,
+                            backend_launch *launch)
+{
+    const kernel_call *kernel = job->call->kernel;
+    *launch = (backend_launch){
+        .kernel = kernel->kernels[piece->partition],
+        .shared_bytes = kernel->shared_bytes,
+        .cooperative = kernel->cooperative,
+        .parameters = arena_copy(memory, kernel->parameters, kernel->parameter_bytes, 1),
+        .parameter_bytes = kernel->parameter_bytes,
+        .parameter_offsets = kernel->parameter_offsets,
+        .parameter_count = kernel->parameter_count,
+        .cancel = &job->core->trouble.happened};
+    memcpy(launch->grid, piece->blocks.count, sizeof launch->grid);
+    memcpy(launch->first_block, piece->blocks.first, sizeof launch->first_block);
+    memcpy(launch->block, kernel->block, sizeof launch->block);
+    if (launch->parameters)
+        localise_parameters(job->call, piece, launch->parameters);
+    if (job->core->partitions[piece->partition].traits.checks_accesses)
+        launch->guard = guard_create(memory, job->call, piece);
+}
+
+cleave_status piece_enqueue(submission *job, const plan_step *step)
+{
+    command *work = command_create();
+    piece_data *piece = work ? ARENA_NEW(&work->memory, piece_data, 1) : NULL;
+    if (piece) {
+        piece->name = job->call->kernel->name;
+        piece->steps = plan_retain(job->steps);
+        describe_launch(job, &job->steps->cut.pieces[step->piece], &work->memory, &piece->launch);
+        work->run = run_piece;
+        work->release = release_piece;
+        work->data = piece;
+    }
+    job->core->stats.pieces++;
+    submission_add_edges(job, step, step->partition, work);
+    return submission_enqueue(job, &job->core->partitions[step->partition], (int)step->lane, work);
+}

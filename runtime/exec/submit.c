@@ -1,0 +1,112 @@
+#include "exec/submission.h"
+
+#include <stdlib.h>
+
+static mark mark_behind(const submission *job, step_ref ref)
+{
+    return ref.array == PLAN_NO_ARRAY ? job->step_marks[ref.index]
+                                      : job->call->arrays[ref.array]->marks[ref.index];
+}
+
+void submission_add_edges(const submission *job, const plan_step *step, uint32_t memory,
+                          command *work)
+{
+    for (size_t i = 0; work && i < step->edges.count; i++)
+        if (step->edges.items[i].memory == memory)
+            mark_list_add(&work->memory, &work->waits,
+                          mark_behind(job, step->edges.items[i].after));
+}
+
+cleave_status submission_enqueue(submission *job, partition *part, int lane_index, command *work)
+{
+    if (!work)
+        return FAIL_NO_HOST_MEMORY();
+    lane *queue = &part->lanes[lane_index];
+    cleave_status status = work->memory.failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
+    if (status == CLEAVE_OK && job->call->stub)
+        status = ticket_cover(job->call->stub, part, queue, work);
+    if (status == CLEAVE_OK)
+        lane_enqueue(queue, work);
+    else
+        command_destroy(work);
+    return status;
+}
+
+static cleave_status prepare(submission *job)
+{
+    TRY(failure_status(&job->core->trouble));
+    TRY(arrays_back(job->core, job->steps, job->call->arrays));
+    for (size_t i = 0; i < job->steps->step_count; i++)
+        TRY(moves_prepare(job, &job->steps->steps[i]));
+    job->step_marks = ARENA_NEW(&job->scratch, mark, job->steps->step_count);
+    return job->step_marks ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+}
+
+static cleave_status enqueue_step(submission *job, const plan_step *step)
+{
+    switch (step->kind) {
+    case STEP_PIECE:
+        return piece_enqueue(job, step);
+    case STEP_FILL:
+        return fill_enqueue(job, step);
+    default:
+        return moves_enqueue(job, step);
+    }
+}
+
+static cleave_status advance_array(submission *job, uint32_t number)
+{
+    exec_array *array = job->call->arrays[number];
+    array_state *after = job->call->decided.after[number];
+    size_t count = after->contents.record_count;
+    mark *marks = malloc((count + 1) * sizeof *marks);
+    if (!marks)
+        return FAIL_NO_HOST_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        marks[i] = mark_behind(job, job->steps->effects[number].records[i]);
+    free(array->marks);
+    array->marks = marks;
+    state_retain(after);
+    planner_release_state(job->core->plans, array->state);
+    array->state = after;
+    return CLEAVE_OK;
+}
+
+static cleave_status commit(submission *job)
+{
+    const exec_call *call = job->call;
+    const plan *steps = job->steps;
+    bool uses_host = call->host.end > call->host.start && steps->step_count;
+    bool writes_host = uses_host && steps->steps[0].kind == STEP_DOWNLOAD;
+    if (uses_host)
+        host_uses_conflicts(&job->core->uses, call->host, writes_host, &job->scratch,
+                            &job->host_waits);
+    if (job->scratch.failed)
+        return FAIL_NO_HOST_MEMORY();
+
+    for (size_t i = 0; i < steps->step_count; i++) {
+        const plan_step *step = &steps->steps[i];
+        TRY(enqueue_step(job, step));
+        job->step_marks[i] = lane_latest(&job->core->partitions[step->partition].lanes[step->lane]);
+    }
+    for (uint32_t i = 0; i < steps->array_count; i++)
+        TRY(advance_array(job, i));
+    if (call->stub)
+        TRY(ticket_close(call->stub));
+    if (uses_host)
+        TRY(host_uses_add(&job->core->uses, call->host, writes_host, ticket_ends(call->stub)));
+    return CLEAVE_OK;
+}
+
+cleave_status engine_submit(engine *core, const exec_call *call)
+{
+    submission job = {.core = core, .call = call, .steps = call->decided.steps};
+    cleave_status status = prepare(&job);
+    if (status == CLEAVE_OK) {
+        /* Half a plan cannot be taken back, so a failure from here on is the context's end. */
+        failure_note(&core->trouble, commit(&job));
+        status = core->trouble.happened ? engine_drain(core) : CLEAVE_OK;
+    }
+    arena_release(&job.scratch);
+    return status;
+}
