@@ -7,17 +7,26 @@ target_compile_definitions(cleave_test_support PRIVATE
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(cleave_test_support PUBLIC PkgConfig::CMOCKA m)
 
-# A cmocka program, build/tests/bin/test_NAME. One that exits with 77 is reported as skipped.
+# A test that exits with 77 is reported as skipped.
+function(cleave_register_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS")
+    add_test(NAME ${name} COMMAND ${arg_COMMAND})
+    set_tests_properties(${name} PROPERTIES
+        SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${arg_LABELS}"
+        ENVIRONMENT CLEAVE_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+endfunction()
+
+# A cmocka program, build/tests/bin/test_NAME.
 function(cleave_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LABELS")
     add_executable(test_${name} ${arg_SOURCES})
     target_link_libraries(test_${name} PRIVATE cleave_test_support ${arg_USES})
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-    add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES
-        SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${arg_LABELS}"
-        ENVIRONMENT CLEAVE_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+    cleave_register_test(${name} COMMAND test_${name} LABELS ${arg_LABELS})
 endfunction()
 
-cleave_add_folders(base topology ptx compile plan interpreter backend api samples)
+cleave_add_folders(base topology ptx compile plan interpreter backend api)
+if(CLEAVE_BUILD_PROGRAMS)
+    add_subdirectory(samples)
+endif()

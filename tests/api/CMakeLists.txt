@@ -1,0 +1,23 @@
+add_library(cleave_test_harness STATIC harness.c)
+target_link_libraries(cleave_test_harness PUBLIC cleave cleave_test_support)
+foreach(program blur compact flat3d heat2d life matmul smooth1d transpose wave3d)
+    cleave_embed_kernels(cleave_test_harness NAME ${program}_ptx SOURCE ../programs/${program}.cu)
+endforeach()
+cleave_embed_kernels(cleave_test_harness NAME kernels_ptx SOURCE kernels.cu)
+
+# The same program runs on CPU devices, and as NAME_gpu on partitions that share the GPU.
+function(cleave_add_device_test name)
+    cleave_add_test(${name} SOURCES test_${name}.c USES cleave_test_harness Threads::Threads ${ARGN})
+    cleave_register_test(${name}_gpu COMMAND test_${name} gpu LABELS gpu)
+endfunction()
+
+foreach(name arrays declarations memory modules programs refusals unsplit workers)
+    cleave_add_device_test(${name})
+endforeach()
+
+cleave_add_test(cxx SOURCES test_cxx.cpp USES cleave_test_harness)
+
+if(CLEAVE_BUILD_PROGRAMS)
+    cleave_add_test(plain_launch SOURCES test_plain_launch.c LABELS gpu
+        USES cleave_test_harness cleave_sample_common cleave_plain_heat2d)
+endif()

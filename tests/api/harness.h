@@ -1,0 +1,49 @@
+/* What the tests of the public API share. With the argument "gpu" a program's partitions share the
+ * GPU; otherwise they are CPU devices. */
+#ifndef TESTS_API_HARNESS_H
+#define TESTS_API_HARNESS_H
+
+#include "support/testing.h"
+
+#include <cleave/cleave.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define OK(...) test_assert_status((__VA_ARGS__), CLEAVE_OK, NULL, __FILE__, __LINE__)
+#define FAILS(status, words, ...) \
+    test_assert_status((__VA_ARGS__), (status), (words), __FILE__, __LINE__)
+void test_assert_status(cleave_status found, cleave_status wanted, const char *words,
+                        const char *file, int line);
+
+/* Exits as skipped if the arguments ask for a GPU and there is none. */
+void test_choose_devices(int argc, char **argv);
+bool test_on_gpu(void);
+
+/* The descriptor's other fields are kept. */
+cleave_context *test_context_with(unsigned partitions, cleave_context_desc desc);
+cleave_context *test_context(unsigned partitions);
+
+cleave_module *test_module(cleave_context *context, const char *ptx);
+cleave_kernel *test_kernel(cleave_module *module, const char *name);
+
+/* Uploads `contents`, unless it is NULL. */
+cleave_array *test_array(cleave_context *context, cleave_array_desc desc, const void *contents);
+void *test_address(const cleave_array *array);
+/* The caller frees it. */
+void *test_download(cleave_array *array);
+void assert_array_holds(cleave_array *array, const void *expected);
+cleave_stats test_stats(cleave_context *context);
+
+/* The caller frees them. Floats are from 0 to 1. */
+void *test_new_bytes(uint64_t seed, size_t count);
+float *test_new_floats(uint64_t seed, size_t count);
+
+static inline uint32_t test_blocks(int64_t cells, int64_t block)
+{
+    return (uint32_t)((cells + block - 1) / block);
+}
+
+/* Runs the kernel of programs/heat2d.cu, and returns the plate. The caller frees it. */
+float *test_diffuse(cleave_context *context, const float *plate, int nx, int ny, int steps);
+
+#endif

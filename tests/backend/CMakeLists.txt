@@ -1,0 +1,1 @@
+cleave_add_test(transfer_kernels SOURCES test_transfer_kernels.c USES cleave_backend)

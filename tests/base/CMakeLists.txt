@@ -1,0 +1,1 @@
+cleave_add_test(base SOURCES test_base.c USES cleave_base)
