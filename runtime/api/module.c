@@ -53,8 +53,12 @@ static cleave_status load_on(partition *part, void *user)
     cleave_module *module = errand->module;
     const ptx_module *parsed = module->parsed;
     backend_module **loaded = &module->loaded[part->index];
-    TRY(part->ops->module_load(part->port, module->shifted ? module->shifted->text : parsed->text,
-                               parsed->label, loaded));
+    module_source source = {.ptx = module->shifted ? module->shifted->text : parsed->text,
+                            .label = parsed->label};
+    for (size_t i = 0; !source.any_kernel && i < parsed->function_count; i++)
+        if (parsed->functions[i].is_entry && parsed->functions[i].is_defined)
+            source.any_kernel = parsed->functions[i].name;
+    TRY(part->ops->module_load(part->port, &source, loaded));
     for (size_t i = 0; i < parsed->variable_count; i++) {
         if (!lives_in_device_memory(&parsed->variables[i]))
             continue;

@@ -26,6 +26,12 @@ typedef struct port_traits {
     bool checks_accesses;   /* whether a launch's guard is used */
 } port_traits;
 
+typedef struct module_source {
+    const char *ptx;
+    const char *label;      /* for messages */
+    const char *any_kernel; /* the name of one that it holds, or NULL */
+} module_source;
+
 typedef struct kernel_limits {
     uint32_t block_threads;
     uint64_t shared_bytes; /* of a block, static and dynamic together */
@@ -86,7 +92,7 @@ typedef struct backend {
                           const void *pattern, size_t pattern_bytes);
 
     /* Each load has variables of its own. */
-    cleave_status (*module_load)(backend_port *port, const char *ptx, const char *label,
+    cleave_status (*module_load)(backend_port *port, const module_source *source,
                                  backend_module **module);
     void (*module_unload)(backend_module *module);
     /* By names in the PTX. CLEAVE_ERROR_NOT_FOUND if the device's compiler dropped a variable. */

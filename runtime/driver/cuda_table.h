@@ -27,10 +27,8 @@
     X(cudaKernelSetAttributeForDevice)               \
     X(cudaLaunchCooperativeKernel)                   \
     X(cudaLaunchKernel)                              \
-    X(cudaLibraryEnumerateKernels)                   \
     X(cudaLibraryGetGlobal)                          \
     X(cudaLibraryGetKernel)                          \
-    X(cudaLibraryGetKernelCount)                     \
     X(cudaLibraryLoadData)                           \
     X(cudaLibraryUnload)                             \
     X(cudaMalloc)                                    \

@@ -80,7 +80,8 @@ static void fills_match_the_model(void **state)
 
 static int load(void **state)
 {
-    return (int)cpu_module_load(NULL, transfer_ptx, "transfer", (backend_module **)state);
+    return (int)cpu_module_load(NULL, &(module_source){.ptx = transfer_ptx, .label = "transfer"},
+                                (backend_module **)state);
 }
 
 static int unload(void **state)

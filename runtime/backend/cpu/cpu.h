@@ -16,7 +16,7 @@ cleave_status cpu_map(backend_port *port, uint64_t address, uint64_t bytes);
 void cpu_unmap(backend_port *port, uint64_t address, uint64_t bytes);
 cleave_status cpu_allocate_host(uint64_t bytes, void **buffer);
 
-cleave_status cpu_module_load(backend_port *port, const char *ptx, const char *label,
+cleave_status cpu_module_load(backend_port *port, const module_source *source,
                               backend_module **module);
 void cpu_module_unload(backend_module *module);
 cleave_status cpu_module_variable(backend_module *module, const char *name, uint64_t *address);

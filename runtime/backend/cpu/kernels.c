@@ -19,14 +19,15 @@ void cpu_module_unload(backend_module *module)
     free(loaded);
 }
 
-cleave_status cpu_module_load(backend_port *port, const char *ptx, const char *label,
+cleave_status cpu_module_load(backend_port *port, const module_source *source,
                               backend_module **module)
 {
     (void)port;
     cpu_module *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return FAIL_NO_HOST_MEMORY();
-    cleave_status status = ptx_parse(ptx, strlen(ptx), label, &loaded->parsed);
+    cleave_status status =
+        ptx_parse(source->ptx, strlen(source->ptx), source->label, &loaded->parsed);
     if (status == CLEAVE_OK)
         status = interpreter_load(loaded->parsed, &loaded->instance);
     if (status == CLEAVE_OK)

@@ -35,7 +35,7 @@ cleave_status gpu_copy(backend_port *port, backend_stream *stream, const strided
 cleave_status gpu_fill(backend_port *port, backend_stream *stream, const strided_copy *where,
                        const void *pattern, size_t pattern_bytes);
 
-cleave_status gpu_module_load(backend_port *port, const char *ptx, const char *label,
+cleave_status gpu_module_load(backend_port *port, const module_source *source,
                               backend_module **module);
 void gpu_module_unload(backend_module *module);
 cleave_status gpu_module_variable(backend_module *module, const char *name, uint64_t *address);

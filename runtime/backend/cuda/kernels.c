@@ -20,33 +20,31 @@ void gpu_module_unload(backend_module *module)
 }
 
 /* Asking about a kernel makes the driver compile now, where an error can still be reported. */
-static cudaError_t load_and_compile(gpu_module *loaded, const char *ptx)
+static cudaError_t load_and_compile(gpu_module *loaded, const module_source *source)
 {
     static enum cudaJitOption options[] = {cudaJitErrorLogBuffer, cudaJitErrorLogBufferSizeBytes};
     loaded->option_values[0] = loaded->log;
     loaded->option_values[1] = pointer_at(sizeof loaded->log - 1);
-    cudaError_t result = cuda()->cudaLibraryLoadData(
-        &loaded->library, ptx, options, loaded->option_values, COUNT_OF(options), NULL, NULL, 0);
-    unsigned count = 0;
-    cudaKernel_t first = NULL;
+    cudaError_t result =
+        cuda()->cudaLibraryLoadData(&loaded->library, source->ptx, options, loaded->option_values,
+                                    COUNT_OF(options), NULL, NULL, 0);
+    cudaKernel_t kernel = NULL;
     struct cudaFuncAttributes attributes;
-    if (result == cudaSuccess)
-        result = cuda()->cudaLibraryGetKernelCount(&count, loaded->library);
-    if (result == cudaSuccess && count)
-        result = cuda()->cudaLibraryEnumerateKernels(&first, 1, loaded->library);
-    if (result == cudaSuccess && count)
-        result = cuda()->cudaFuncGetAttributes(&attributes, first);
+    if (result == cudaSuccess && source->any_kernel)
+        result = cuda()->cudaLibraryGetKernel(&kernel, loaded->library, source->any_kernel);
+    if (result == cudaSuccess && kernel)
+        result = cuda()->cudaFuncGetAttributes(&attributes, kernel);
     return result;
 }
 
-cleave_status gpu_module_load(backend_port *port, const char *ptx, const char *label,
+cleave_status gpu_module_load(backend_port *port, const module_source *source,
                               backend_module **module)
 {
     (void)port;
     gpu_module *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return FAIL_NO_HOST_MEMORY();
-    cleave_status status = cuda_check(load_and_compile(loaded, ptx), label);
+    cleave_status status = cuda_check(load_and_compile(loaded, source), source->label);
     if (status == CLEAVE_OK) {
         *module = (backend_module *)loaded;
         return CLEAVE_OK;

@@ -19,7 +19,8 @@ static cleave_status prepare_port(backend_port *port)
                        &port->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, port->device),
                    "asking for the shared memory limit"));
     TRY(gpu_find_page_size(port));
-    TRY(gpu_module_load(port, transfer_ptx, "loading cleave's own kernels", &port->transfers));
+    module_source source = {transfer_ptx, "loading cleave's own kernels", "cleave_copy"};
+    TRY(gpu_module_load(port, &source, &port->transfers));
     kernel_limits limits;
     TRY(gpu_module_kernel(port, port->transfers, "cleave_copy", &port->copy_kernel, &limits));
     return gpu_module_kernel(port, port->transfers, "cleave_fill", &port->fill_kernel, &limits);
