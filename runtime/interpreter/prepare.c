@@ -9,23 +9,27 @@
 
 const routine *reach_function(decoder *d, uint32_t index)
 {
-    routine **known = &d->kernel->routines[index];
+    const routine **known = &d->kernel->routines[index];
     if (*known)
         return *known;
     const ptx_function *function = &d->source->functions[index];
-    if (function->alias_of != PTX_NONE)
-        function = &d->source->functions[function->alias_of];
+    if (function->alias_of != PTX_NONE) {
+        if (d->source->functions[function->alias_of].is_defined && !function->is_defined)
+            *known = reach_function(d, function->alias_of);
+        return *known;
+    }
     const library_function *library =
         function->is_defined ? NULL : library_function_named(function->name);
     if (!function->is_defined && !library)
         return NULL;
-    *known = ARENA_NEW(&d->kernel->memory, routine, 1);
-    if (!*known)
+    routine *added = ARENA_NEW(&d->kernel->memory, routine, 1);
+    if (!added)
         return NULL;
-    **known = (routine){.source = function, .library = library};
+    *added = (routine){.source = function, .library = library};
     if (!library)
-        ARENA_PUSH(&d->scratch, &d->reached, *known);
-    return *known;
+        ARENA_PUSH(&d->scratch, &d->reached, added);
+    *known = added;
+    return added;
 }
 
 static bool is_healthy(decoder *d)
@@ -60,7 +64,7 @@ static void spread_constants(decoder *d)
 static cleave_status decode_kernel(decoder *d, uint32_t index)
 {
     interpreter_kernel *kernel = d->kernel;
-    kernel->routines = ARENA_NEW(&kernel->memory, routine *, d->source->function_count);
+    kernel->routines = ARENA_NEW(&kernel->memory, const routine *, d->source->function_count);
     d->shared_addresses = ARENA_NEW(&d->scratch, uint32_t, d->source->variable_count);
     ARENA_PUSH(&d->scratch, &d->constants, 0); /* ROW_ZERO */
     ARENA_PUSH(&d->scratch, &d->constants, 0); /* ROW_DYNAMIC_SHARED */

@@ -134,7 +134,7 @@ typedef struct routine {
 struct interpreter_kernel {
     interpreter_module *module;
     const routine *entry;
-    routine **routines; /* by function of the module; NULL for those out of reach */
+    const routine **routines; /* by function of the module; NULL for those out of reach */
     const row *constants;
     uint32_t site_count;
     uint32_t static_shared_bytes; /* padded to the alignment of the dynamic part */

@@ -150,6 +150,19 @@ static void forms_for_later_gpus_do_what_the_manual_says(void **state)
     sandbox_close(&box);
 }
 
+static void an_alias_is_the_function_that_it_names(void **state)
+{
+    (void)state;
+    sandbox box;
+    const uint32_t *words = run_snippet(
+        ".func (.reg .u32 old) swap(.reg .u32 given) { .shared .u32 kept;"
+        "ld.shared.u32 old, [kept]; st.shared.u32 [kept], given; }"
+        ".func (.reg .u32 old) trade(.reg .u32 given); .alias trade, swap;",
+        "call (%r0), swap, (4); call (%r0), trade, (5); st.global.u32 [%own], %r0;", 1, &box);
+    assert_int_equal(words[0], 4);
+    sandbox_close(&box);
+}
+
 static void malloc_gives_null_when_the_heap_is_full_and_reuses_what_is_freed(void **state)
 {
     (void)state;
@@ -253,6 +266,7 @@ int main(void)
         cmocka_unit_test(lanes_meet_again_after_a_detour_to_the_end_of_the_text),
         cmocka_unit_test(a_thread_that_waits_with_plain_loads_lets_others_run),
         cmocka_unit_test(forms_for_later_gpus_do_what_the_manual_says),
+        cmocka_unit_test(an_alias_is_the_function_that_it_names),
         cmocka_unit_test(malloc_gives_null_when_the_heap_is_full_and_reuses_what_is_freed),
         cmocka_unit_test(a_launch_that_never_ends_can_be_cancelled),
         cmocka_unit_test(instances_run_at_once_with_variables_of_their_own),
