@@ -16,6 +16,24 @@ __device__ unsigned long long *for_atomics(void *word)
     return static_cast<unsigned long long *>(word);
 }
 
+// The compiler would turn these two into more of the logic instructions that bound the speed.
+__device__ uint32_t multiply_add(uint32_t a, uint32_t b, uint32_t c)
+{
+    asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+    return c;
+}
+
+__device__ uint32_t and_or(uint32_t a, uint32_t b, uint32_t c)
+{
+    asm("lop3.b32 %0, %0, %1, %2, 0xea;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+}
+
+__device__ uint64_t and_or(uint64_t a, uint64_t b, uint64_t c)
+{
+    return (a & b) | c;
+}
+
 // Numbers
 
 // Plus or minus magnitude * 2^position units.
@@ -27,19 +45,20 @@ template <typename Bits> struct scaled {
 
 template <typename Float, typename Unsigned, int FRACTION_BITS> struct floating {
     using Bits = Unsigned;
-    static constexpr int POSITIONS = 1 << (WIDTH<Bits> - 1 - FRACTION_BITS);
+    static constexpr int MAGNITUDE_BITS = FRACTION_BITS + 1;
+    static constexpr int LAST_POSITION = (1 << (WIDTH<Bits> - MAGNITUDE_BITS)) - 1;
 
-    // The sum of the terms that are not finite, which IEEE arithmetic gets right in any order.
-    Float special = 0;
+    // Infinite or a NaN just when the sum is: IEEE arithmetic gets that right in any order.
+    Float probe = 0;
 
     __device__ static scaled<Bits> split(Bits bits, const reduce_batch &)
     {
-        constexpr Bits leading_one = Bits{1} << FRACTION_BITS;
+        constexpr Bits LEADING_ONE = Bits{1} << FRACTION_BITS;
         Bits doubled = bits << 1;
         // A subnormal has no leading one and its exponent field is one too low. Doubling it mends
         // that, and gives the lesser value for subnormals alone.
-        return {min(doubled, (bits & (leading_one - 1)) | leading_one),
-                uint32_t(doubled >> (FRACTION_BITS + 1)), uint32_t(bits >> (WIDTH<Bits> - 1))};
+        return {min(doubled, and_or(bits, LEADING_ONE - 1, LEADING_ONE)),
+                uint32_t(doubled >> MAGNITUDE_BITS), uint32_t(bits >> (WIDTH<Bits> - 1))};
     }
 
     __device__ static float value(uint32_t bits)
@@ -54,26 +73,28 @@ template <typename Float, typename Unsigned, int FRACTION_BITS> struct floating 
 
     __device__ void note(Bits a)
     {
-        if (!isfinite(value(a)))
-            special += value(a);
+        // Scaled so that finite terms cannot overflow it.
+        probe = fma(value(a), Float(0x1p-64), probe);
     }
 
     __device__ void note(Bits a, Bits b)
     {
         if (!isfinite(value(a)) || !isfinite(value(b)))
-            special += value(a) * value(b);
+            probe = fma(value(a), value(b), probe);
     }
 
     __device__ uint32_t infinities() const
     {
-        return (special <= 0 ? 0 : REDUCE_PLUS_INFINITY) |
-               (special >= 0 ? 0 : REDUCE_MINUS_INFINITY);
+        if (isfinite(probe))
+            return 0;
+        return (probe < 0 ? 0 : REDUCE_PLUS_INFINITY) | (probe > 0 ? 0 : REDUCE_MINUS_INFINITY);
     }
 };
 
 template <typename Unsigned> struct integer {
     using Bits = Unsigned;
-    static constexpr int POSITIONS = 1;
+    static constexpr int MAGNITUDE_BITS = WIDTH<Bits>;
+    static constexpr int LAST_POSITION = 0;
 
     __device__ static scaled<Bits> split(Bits bits, const reduce_batch &batch)
     {
@@ -108,11 +129,12 @@ __device__ unsigned __int128 product(uint64_t a, uint64_t b)
 
 // A block's running total, in shared memory. Each lane has a copy in its own bank, so a warp's
 // atomics never conflict. The two signs are kept apart, so that carries die out quickly.
-template <int WORDS> struct __align__(16) long_sum
-{
+template <int MAGNITUDE_BITS, int LAST_POSITION> struct long_sum {
+    static constexpr int DIGITS = (MAGNITUDE_BITS - 1) / REDUCE_LIMB_BITS + 2; // of a shifted term
+    static constexpr int WORDS = LAST_POSITION / REDUCE_LIMB_BITS + DIGITS + 1;
     static_assert(WORDS <= REDUCE_LIMBS, "a partial must hold it");
 
-    uint32_t words[WORDS][2][REDUCE_LANES];
+    alignas(uint4) uint32_t words[WORDS][2][REDUCE_LANES];
 
     __device__ void clear()
     {
@@ -125,23 +147,30 @@ template <int WORDS> struct __align__(16) long_sum
     __device__ void add(Magnitude magnitude, uint32_t position, uint32_t negative)
     {
         constexpr int NEXT_WORD = 2 * REDUCE_LANES;
-        uint32_t *word = &words[position / REDUCE_LIMB_BITS][negative][threadIdx.x % REDUCE_LANES];
+        uint32_t address = __cvta_generic_to_shared(&words[0][0][threadIdx.x % REDUCE_LANES]);
+        address = multiply_add(position / REDUCE_LIMB_BITS, sizeof words[0], address);
+        address = multiply_add(negative, sizeof words[0][0], address);
+        auto *word = static_cast<uint32_t *>(__cvta_shared_to_generic(address));
         uint32_t below = 0;
         uint32_t carry = 0;
 #pragma unroll
-        for (int bit = 0; bit <= WIDTH<Magnitude>; bit += REDUCE_LIMB_BITS) {
-            uint32_t digit = bit < WIDTH<Magnitude> ? uint32_t(magnitude >> bit) : 0;
+        for (int i = 0; i + 1 < DIGITS; i++, word += NEXT_WORD) {
+            uint32_t digit = magnitude >> i * REDUCE_LIMB_BITS;
             uint64_t addend = uint64_t{__funnelshift_l(below, digit, position)} + carry;
             carry = (addend + atomicAdd(word, uint32_t(addend))) >> REDUCE_LIMB_BITS;
             below = digit;
-            word += NEXT_WORD;
         }
+        // The shift leaves the top digit room for a carry.
+        uint32_t top = __funnelshift_l(below, 0, position) + carry;
+        if (__builtin_expect(atomicAdd(word, top) + top < top, 0)) {
 #pragma unroll 1
-        for (; carry; word += NEXT_WORD)
-            carry = atomicAdd(word, 1) == UINT32_MAX;
+            do
+                word += NEXT_WORD;
+            while (atomicAdd(word, 1) == UINT32_MAX);
+        }
     }
 
-    __device__ void add_to(reduce_partial & partial) const
+    __device__ void add_to(reduce_partial &partial) const
     {
         static_assert(WORDS <= REDUCE_THREADS, "a thread takes a word");
         if (threadIdx.x >= WORDS)
@@ -160,9 +189,8 @@ template <int WORDS> struct __align__(16) long_sum
 template <typename Number, int FACTORS> struct summing {
     using Bits = typename Number::Bits;
     static constexpr int ARRAYS = FACTORS;
-    // The words below the highest position, those of a shifted term, and one more for carries.
-    using total_type = long_sum<FACTORS *(Number::POSITIONS - 1) / REDUCE_LIMB_BITS +
-                                FACTORS * WIDTH<Bits> / REDUCE_LIMB_BITS + 2>;
+    static constexpr int GROUP = 4 / FACTORS;
+    using total_type = long_sum<FACTORS * Number::MAGNITUDE_BITS, FACTORS * Number::LAST_POSITION>;
 
     const reduce_batch &batch;
     Number number;
@@ -210,6 +238,7 @@ template <typename Number, int FACTORS> struct summing {
 template <typename Unsigned> struct bounding {
     using Bits = Unsigned;
     static constexpr int ARRAYS = 1;
+    static constexpr int GROUP = 1;
     static constexpr Bits SIGN = Bits{1} << (WIDTH<Bits> - 1);
 
     Bits always_flipped, flipped_if_negative;
@@ -285,8 +314,6 @@ __device__ void take_turn(Work &work, const reduce_item &item, uint32_t turn)
     uint32_t middle = divide(outer, item.count[1]);
     uint32_t first = segment_start + (lane & ((1U << item.lane_bits) - 1));
     int left = min(item.run_numbers, segment_start + item.segment_numbers) - first;
-    if (left <= 0)
-        return;
 
     Bits bits[LOADS][Work::ARRAYS];
 #pragma unroll
@@ -295,14 +322,18 @@ __device__ void take_turn(Work &work, const reduce_item &item, uint32_t turn)
         uint64_t run =
             item.start[array] + inner * stride[0] + middle * stride[1] + outer * stride[2];
         const Bits *numbers = reinterpret_cast<const Bits *>(run) + first;
+        __builtin_assume(__isGlobal(numbers));
 #pragma unroll
         for (int i = 0; i < LOADS; i++)
-            bits[i][array] = i * REDUCE_LANES < left ? __ldg(numbers + i * REDUCE_LANES) : 0;
+            bits[i][array] = i * REDUCE_LANES < left ? numbers[i * REDUCE_LANES] : 0;
     }
+    // Where zeros do no harm, one check covers a group of numbers.
 #pragma unroll
-    for (int i = 0; i < LOADS; i++)
-        if (i * REDUCE_LANES < left)
-            work.take(bits[i]);
+    for (int i = 0; i < LOADS; i++) {
+        if (i % Work::GROUP == 0 && i * REDUCE_LANES >= left)
+            return;
+        work.take(bits[i]);
+    }
 }
 
 // Keeps the limbs far from overflow, however many launches add to them.
