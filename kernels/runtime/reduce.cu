@@ -1,15 +1,21 @@
 // Exact sums, dot products and extremes of strided memory.
 //
 // Every term is added, as an integer, to a fixed-point number wide enough for the type's whole
-// range. So no data takes a slow path, and GPUs with few double-precision units lose nothing.
+// range. So no data takes a slow path.
 #include "reduce.h"
 
 namespace
 {
 
 constexpr uint32_t WHOLE_WARP = ~0U;
+constexpr int MOST_THREADS = REDUCE_MOST_WARPS * REDUCE_LANES;
 
 template <typename Bits> constexpr int WIDTH = 8 * sizeof(Bits);
+
+__device__ uint32_t warps_in_block()
+{
+    return blockDim.x / REDUCE_LANES;
+}
 
 __device__ unsigned long long *for_atomics(void *word)
 {
@@ -139,7 +145,7 @@ template <int MAGNITUDE_BITS, int LAST_POSITION> struct long_sum {
     __device__ void clear()
     {
 #pragma unroll 1
-        for (uint32_t i = threadIdx.x; i < sizeof words / sizeof(uint4); i += REDUCE_THREADS)
+        for (uint32_t i = threadIdx.x; i < sizeof words / sizeof(uint4); i += blockDim.x)
             reinterpret_cast<uint4 *>(words)[i] = uint4{};
     }
 
@@ -172,7 +178,6 @@ template <int MAGNITUDE_BITS, int LAST_POSITION> struct long_sum {
 
     __device__ void add_to(reduce_partial &partial) const
     {
-        static_assert(WORDS <= REDUCE_THREADS, "a thread takes a word");
         if (threadIdx.x >= WORDS)
             return;
         int64_t limb = 0;
@@ -259,8 +264,8 @@ template <typename Unsigned> struct bounding {
 
     __device__ void add_to(reduce_partial &partial)
     {
-        __shared__ Bits leasts[REDUCE_THREADS / REDUCE_LANES];
-        __shared__ Bits greatests[REDUCE_THREADS / REDUCE_LANES];
+        __shared__ Bits leasts[REDUCE_MOST_WARPS];
+        __shared__ Bits greatests[REDUCE_MOST_WARPS];
         join_warp();
         if (threadIdx.x % REDUCE_LANES == 0) {
             leasts[threadIdx.x / REDUCE_LANES] = least;
@@ -269,8 +274,8 @@ template <typename Unsigned> struct bounding {
         __syncthreads();
         if (threadIdx.x >= REDUCE_LANES)
             return;
-        least = leasts[threadIdx.x % (REDUCE_THREADS / REDUCE_LANES)];
-        greatest = greatests[threadIdx.x % (REDUCE_THREADS / REDUCE_LANES)];
+        least = leasts[threadIdx.x % warps_in_block()];
+        greatest = greatests[threadIdx.x % warps_in_block()];
         join_warp();
         if (threadIdx.x == 0 && least <= greatest) {
             atomicMax(for_atomics(&partial.greatest_key), greatest);
@@ -303,7 +308,7 @@ template <typename Work>
 __device__ void take_turn(Work &work, const reduce_item &item, uint32_t turn)
 {
     using Bits = typename Work::Bits;
-    constexpr int LOADS = REDUCE_THREAD_BYTES / sizeof(Bits) / Work::ARRAYS;
+    constexpr int LOADS = REDUCE_LOADS(Work::ARRAYS * sizeof(Bits));
 
     uint32_t lane = threadIdx.x % REDUCE_LANES;
     uint32_t outer = turn * (REDUCE_LANES >> item.lane_bits) + (lane >> item.lane_bits);
@@ -349,7 +354,7 @@ __device__ void carry_limbs(reduce_partial &partial)
 __device__ void finish(const reduce_batch &batch, reduce_accumulator &accumulator)
 {
     constexpr uint32_t WORDS = sizeof(reduce_partial) / sizeof(uint64_t);
-    static_assert(WORDS <= REDUCE_THREADS, "a thread takes a word");
+    static_assert(WORDS <= REDUCE_FEWEST_WARPS * REDUCE_LANES, "a thread takes a word");
 
     __syncthreads();
     bool last = false;
@@ -370,14 +375,13 @@ __device__ void finish(const reduce_batch &batch, reduce_accumulator &accumulato
 // Turns are dealt to the warps across all the items, so that small items run side by side.
 template <typename Work> __device__ void reduce(const reduce_batch &batch)
 {
-    constexpr uint32_t WARPS = REDUCE_THREADS / REDUCE_LANES;
     Work work(batch);
-    uint32_t turn = blockIdx.x * WARPS + threadIdx.x / REDUCE_LANES;
+    uint32_t turn = blockIdx.x * warps_in_block() + threadIdx.x / REDUCE_LANES;
 #pragma unroll 1
     for (uint32_t index = 0; index < batch.item_count; index++) {
         const reduce_item &item = batch.items[index];
 #pragma unroll 1
-        for (; turn < item.turns; turn += gridDim.x * WARPS) {
+        for (; turn < item.turns; turn += gridDim.x * warps_in_block()) {
             take_turn(work, item, turn);
             __syncwarp();
         }
@@ -391,11 +395,11 @@ template <typename Work> __device__ void reduce(const reduce_batch &batch)
 
 } // namespace
 
-#define REDUCE_KERNEL(name, ...)                                 \
-    extern "C" __global__ void __launch_bounds__(REDUCE_THREADS) \
-        name(const __grid_constant__ reduce_batch batch)         \
-    {                                                            \
-        reduce<__VA_ARGS__>(batch);                              \
+#define REDUCE_KERNEL(name, ...)                               \
+    extern "C" __global__ void __launch_bounds__(MOST_THREADS) \
+        name(const __grid_constant__ reduce_batch batch)       \
+    {                                                          \
+        reduce<__VA_ARGS__>(batch);                            \
     }
 
 REDUCE_KERNEL(cleave_sum_float32, summing<float32, 1>)

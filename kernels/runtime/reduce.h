@@ -5,14 +5,16 @@
 #include <stdint.h>
 
 enum {
-    REDUCE_THREADS = 512,
     REDUCE_LANES = 32,
-    REDUCE_THREAD_BYTES =
-        64,                 /* that a thread loads before it uses any, from both arrays of a dot */
+    REDUCE_FEWEST_WARPS = 5, /* of a block: a thread for each word of a partial */
+    REDUCE_MOST_WARPS = 16,
     REDUCE_BATCH_ITEMS = 8, /* a longer parameter list makes every launch slower */
     REDUCE_LIMB_BITS = 32,
-    REDUCE_LIMBS = 134 /* for 2^64 products of any two doubles */
+    REDUCE_LIMBS = 134 /* for 2^63 products of any two doubles */
 };
+
+/* How many terms a thread loads before it uses any. */
+#define REDUCE_LOADS(term_bytes) ((term_bytes) <= 8 ? 16 : 8)
 
 /* A float is its significand times 2 to the power of (its exponent field + this). A sum counts
  * in units of 2 to this power, and a dot product in the square of that. */
@@ -29,8 +31,8 @@ enum {
 
 /* All zeros is the result over no numbers, for every operation and type. */
 typedef struct reduce_partial {
-    int64_t
-        limbs[REDUCE_LIMBS]; /* limb i counts units of 2^(32 i); its upper half is for carries */
+    /* Limb i counts in 2^(32 i). Its upper half is room for carries. */
+    int64_t limbs[REDUCE_LIMBS];
     uint64_t infinities;
     /* Keys are unsigned integers in the order of the numbers, with NaNs beyond the infinities. */
     uint64_t greatest_key, inverse_of_least_key;

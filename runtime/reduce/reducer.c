@@ -10,22 +10,26 @@
 /* The kernels count an item's numbers in 32 bits. Larger items are cut. */
 static const uint64_t MOST_ITEM_NUMBERS = (uint64_t)1 << 30;
 
-/* Each is followed by its form for 64 bits. */
-enum {
-    SUM_FLOAT = 0,
-    SUM_INTEGER = 2,
-    DOT_FLOAT = 4,
-    DOT_INTEGER = 6,
-    EXTREMES = 8,
-    KERNEL_COUNT = 10
-};
+/* More blocks than fit at once even out the multiprocessors' speeds, provided that each warp has
+ * enough turns to pay for its block's start and end. */
+static const uint64_t MOST_WAVES = 4;
+static const uint64_t TURNS_IN_A_WAVE = 24;
 
-static const char *const KERNEL_NAMES[KERNEL_COUNT] = {
-    [SUM_FLOAT] = "cleave_sum_float32",     "cleave_sum_float64",
-    [SUM_INTEGER] = "cleave_sum_integer32", "cleave_sum_integer64",
-    [DOT_FLOAT] = "cleave_dot_float32",     "cleave_dot_float64",
-    [DOT_INTEGER] = "cleave_dot_integer32", "cleave_dot_integer64",
-    [EXTREMES] = "cleave_extremes32",       "cleave_extremes64"};
+typedef enum kernel_kind {
+    SUM_FLOAT,
+    SUM_INTEGER,
+    DOT_FLOAT,
+    DOT_INTEGER,
+    EXTREMES,
+    KERNEL_KINDS
+} kernel_kind;
+
+static const char *const KERNEL_NAMES[KERNEL_KINDS][2] = {
+    [SUM_FLOAT] = {"cleave_sum_float32", "cleave_sum_float64"},
+    [SUM_INTEGER] = {"cleave_sum_integer32", "cleave_sum_integer64"},
+    [DOT_FLOAT] = {"cleave_dot_float32", "cleave_dot_float64"},
+    [DOT_INTEGER] = {"cleave_dot_integer32", "cleave_dot_integer64"},
+    [EXTREMES] = {"cleave_extremes32", "cleave_extremes64"}};
 
 typedef struct reduce_kernel {
     backend_kernel *handle;
@@ -36,7 +40,7 @@ struct reducer {
     const backend *ops;
     backend_port *port;
     backend_module *module;
-    reduce_kernel kernels[KERNEL_COUNT];
+    reduce_kernel kernels[KERNEL_KINDS][2];
     uint64_t accumulator;
     bool accumulator_is_zero; /* not at first, nor after a reduction that failed part way */
 };
@@ -55,7 +59,7 @@ cleave_status reducer_open(const backend *ops, backend_port *port, reducer **ope
         return FAIL_NO_HOST_MEMORY();
     self->ops = ops;
     self->port = port;
-    module_source source = {reduce_ptx, "loading cleave's reductions", KERNEL_NAMES[0]};
+    module_source source = {reduce_ptx, "loading cleave's reductions", KERNEL_NAMES[0][0]};
     cleave_status status = ops->module_load(port, &source, &self->module);
     if (status == CLEAVE_OK)
         status = ops->allocate(port, sizeof(reduce_accumulator), &self->accumulator);
@@ -80,22 +84,22 @@ void reducer_close(reducer *self)
 static cleave_status find_kernel(reducer *self, cleave_reduction operation, cleave_number type,
                                  const reduce_kernel **found)
 {
-    size_t index = EXTREMES;
+    kernel_kind kind = EXTREMES;
     if (operation == CLEAVE_SUM)
-        index = reduce_is_float(type) ? SUM_FLOAT : SUM_INTEGER;
+        kind = reduce_is_float(type) ? SUM_FLOAT : SUM_INTEGER;
     else if (operation == CLEAVE_DOT)
-        index = reduce_is_float(type) ? DOT_FLOAT : DOT_INTEGER;
-    index += reduce_number_bytes(type) == sizeof(uint64_t);
+        kind = reduce_is_float(type) ? DOT_FLOAT : DOT_INTEGER;
+    bool wide = reduce_number_bytes(type) == sizeof(uint64_t);
 
-    reduce_kernel *kernel = &self->kernels[index];
+    reduce_kernel *kernel = &self->kernels[kind][wide];
     *found = kernel;
     if (kernel->resident_blocks)
         return CLEAVE_OK;
     kernel_limits limits;
-    TRY(self->ops->module_kernel(self->port, self->module, KERNEL_NAMES[index], &kernel->handle,
-                                 &limits));
-    return self->ops->resident_blocks(self->port, kernel->handle, REDUCE_THREADS, 0,
-                                      &kernel->resident_blocks);
+    TRY(self->ops->module_kernel(self->port, self->module, KERNEL_NAMES[kind][wide],
+                                 &kernel->handle, &limits));
+    return self->ops->resident_blocks(self->port, kernel->handle, REDUCE_MOST_WARPS * REDUCE_LANES,
+                                      0, &kernel->resident_blocks);
 }
 
 static reduce_divisor divisor_of(uint64_t value)
@@ -106,7 +110,7 @@ static reduce_divisor divisor_of(uint64_t value)
 static reduce_item item_for(const gathering *next, const strided_copy *part)
 {
     uint64_t numbers = part->run / next->number_bytes;
-    uint64_t longest = REDUCE_LANES * REDUCE_THREAD_BYTES / (next->arrays * next->number_bytes);
+    uint64_t longest = (uint64_t)REDUCE_LANES * REDUCE_LOADS(next->arrays * next->number_bytes);
     /* A run's segments are of about one length, so that the warps have equal work. */
     uint64_t in_run = divide_up(numbers, longest);
     uint64_t segments = in_run * part->count[0] * part->count[1] * part->count[2];
@@ -175,11 +179,14 @@ static cleave_status launch_batch(reducer *self, backend_stream *stream, gatheri
     uint64_t turns = 0;
     for (uint32_t i = 0; i < next->batch.item_count; i++)
         turns += next->batch.items[i].turns;
-    uint64_t blocks =
-        min_u64(divide_up(turns, REDUCE_THREADS / REDUCE_LANES), next->kernel->resident_blocks);
+    /* The interpreter pays for every thread, idle or not. */
+    uint64_t warps = min_u64(max_u64(turns, REDUCE_FEWEST_WARPS), REDUCE_MOST_WARPS);
+    uint64_t resident = next->kernel->resident_blocks;
+    uint64_t waves = min_u64(divide_up(turns, resident * warps * TURNS_IN_A_WAVE), MOST_WAVES);
+    uint64_t blocks = min_u64(divide_up(turns, warps), waves * resident);
     backend_launch launch = {.kernel = next->kernel->handle,
                              .grid = {(uint32_t)max_u64(blocks, 1), 1, 1},
-                             .block = {REDUCE_THREADS, 1, 1},
+                             .block = {(uint32_t)warps * REDUCE_LANES, 1, 1},
                              .parameters = (unsigned char *)&next->batch,
                              .parameter_bytes = sizeof next->batch,
                              .parameter_offsets = (const uint32_t[]){0},

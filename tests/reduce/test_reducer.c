@@ -400,7 +400,7 @@ static void merging_has_room_for_2_to_the_63_of_the_largest_products(void **stat
     assert_result(finished(&totals[0], CLEAVE_DOT, CLEAVE_FLOAT64), (cleave_result){0});
 }
 
-/* The reducer is opened on a copy of the table with these, to count and refuse its launches. */
+/* The reducer is opened on a copy of the table that has the next two functions. */
 static int launches, refused_launch;
 
 static cleave_status counted_launch(backend_port *on, backend_stream *in,
