@@ -3,6 +3,7 @@
 #define CLEAVE_ARRAY_H
 
 #include <cleave/ticket.h>
+#include <cleave/tile_desc.h>
 
 #define CLEAVE_MAX_ARRAY_BYTES ((uint64_t)1 << 46)
 
@@ -12,6 +13,9 @@ typedef struct cleave_array_desc {
     const char *label;     /* names the array in messages */
     uint64_t shape[3];     /* in elements: {nx}, {nx, ny} or {nx, ny, nz} */
     uint64_t element_size; /* in bytes. Default: 1, for plain bytes */
+    /* Cuts it into tiles with halos: see tiles.h. Default: the whole layout, in which kernels index
+     * it as on one GPU. */
+    const cleave_tile_desc *tiles;
 } cleave_array_desc;
 
 typedef struct cleave_array_info {
@@ -20,8 +24,10 @@ typedef struct cleave_array_info {
     uint64_t element_size;
     uint64_t bytes;
     /* The device address that kernels see on the first partition. It never changes, and may be
-     * offset and passed in raw argument lists and structs. The host must not dereference it. */
+     * offset and passed in raw argument lists and structs. The host must not dereference it.
+     * NULL for a tiled array. */
     void *address;
+    uint64_t parts[3]; /* the tiles along each axis, or zeros */
 } cleave_array_info;
 
 /* A box of elements. The size may be left 0 on the axes that the array lacks; elsewhere a size of
@@ -47,7 +53,7 @@ typedef struct cleave_transfer_desc {
 
 CLEAVE_API cleave_status cleave_array_create_sized(cleave_context *context,
                                                    const cleave_array_desc *desc, size_t desc_size,
-                                                   cleave_array **array);
+                                                   size_t tile_desc_size, cleave_array **array);
 CLEAVE_API cleave_status cleave_array_describe_sized(const cleave_array *array,
                                                      cleave_array_info *info, size_t info_size);
 CLEAVE_API cleave_status cleave_array_upload_sized(cleave_array *array, const void *host,
@@ -63,12 +69,12 @@ CLEAVE_API cleave_status cleave_array_copy_sized(cleave_array *destination, clea
                                                  const cleave_transfer_desc *desc,
                                                  size_t desc_size);
 
-/* Its contents are unspecified until written. A partition gives memory only to the pages that it
- * touches, so an array may be larger than any one device. */
+/* Its contents are unspecified until written. A partition gives memory only to its tile, or to the
+ * pages that it touches, so an array may be larger than any one device. */
 static inline cleave_status cleave_array_create(cleave_context *context,
                                                 const cleave_array_desc *desc, cleave_array **array)
 {
-    return cleave_array_create_sized(context, desc, sizeof *desc, array);
+    return cleave_array_create_sized(context, desc, sizeof *desc, sizeof(cleave_tile_desc), array);
 }
 
 /* Waits for the work that uses the array, then frees it. Accepts NULL, and ignores a module's

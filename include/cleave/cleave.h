@@ -11,9 +11,13 @@
 
 #include <cleave/array.h>
 #include <cleave/context.h>
+#include <cleave/each.h>
+#include <cleave/interop.h>
 #include <cleave/launch.h>
 #include <cleave/module.h>
+#include <cleave/reduce.h>
 #include <cleave/status.h>
 #include <cleave/ticket.h>
+#include <cleave/tiles.h>
 
 #endif

@@ -43,7 +43,11 @@ typedef enum cleave_access {
 /* One argument. Make it with the macros below.
  *
  * A block's own cells start at origin + blockIdx * cells_per_block. An axis on which the launch has
- * one block of one thread is covered whole, as by threads that march along it. */
+ * one block of one thread is covered whole, as by threads that march along it.
+ *
+ * With views, in cleave_each or for a kernel that takes them, the own cells are those of the
+ * partition's box. A tiled array is then read with all its halo, unless `reach` or `no_halo`
+ * narrows that, and after a write its halo is stale. */
 typedef struct cleave_arg {
     cleave_arg_kind kind;
     cleave_access access;
@@ -58,7 +62,8 @@ typedef struct cleave_arg {
     bool flat;        /* the grid's x axis runs through all elements, in memory order */
     /* or all of the array, */
     bool all;
-    uint8_t reserved[3];
+    bool no_halo; /* of a tiled array, only the tile is read */
+    uint8_t reserved[2];
     /* or what a function says. */
     cleave_footprint_fn boxes;
     void *user;
@@ -78,7 +83,9 @@ typedef struct cleave_launch_report {
 } cleave_launch_report;
 
 typedef struct cleave_launch_desc {
-    uint32_t grid[3]; /* 0 counts as 1 on y and z */
+    /* 0 counts as 1 on y and z. A kernel that takes views gets a grid of its own on each partition:
+     * an axis left 0 covers the box, in the cells_per_block of the first argument that has any. */
+    uint32_t grid[3];
     uint32_t block[3];
     uint64_t shared_bytes; /* dynamic shared memory */
 
@@ -160,8 +167,7 @@ static inline cleave_arg cleave_arg_value(cleave_arg_kind kind, const void *valu
 #include <array>
 #include <type_traits>
 
-/* C++ cannot take the address of a temporary, so write cleave_launch(kernel, {.grid = ...}). The
- * list of CLEAVE_ARGS lasts to the end of that statement. */
+/* C++ cannot take the address of a temporary, so write cleave_launch(kernel, {.grid = ...}). */
 inline cleave_status cleave_launch(cleave_kernel *kernel, const cleave_launch_desc &desc)
 {
     return cleave_launch(kernel, &desc);
@@ -175,16 +181,22 @@ template <typename T> cleave_arg cleave_arg_value(const T &value)
                             &value, sizeof value);
 }
 
-template <typename... Args> std::array<cleave_arg, sizeof...(Args)> cleave_arg_list(Args... args)
+/* Each use of CLEAVE_ARGS keeps its list until the thread next passes it, so that a descriptor can
+ * be a variable, as in C. */
+template <int Use, typename... Args> static const cleave_arg *cleave_arg_list(Args... args)
 {
-    return {{args...}};
+    static thread_local std::array<cleave_arg, sizeof...(Args)> list;
+    list = {{args...}};
+    return list.data();
 }
+
+template <typename... Args> std::array<cleave_arg, sizeof...(Args)> cleave_arg_tally(Args...);
 
 #define CLEAVE_VALUE(...) cleave_arg_value(__VA_ARGS__)
 #define CLEAVE_ARG_(arg_kind, arg_access, ...) \
     (cleave_arg{.kind = (arg_kind), .access = (arg_access), .array = __VA_ARGS__})
-#define CLEAVE_LIST_(...) cleave_arg_list(__VA_ARGS__).data()
-#define CLEAVE_COUNT_(...) std::tuple_size<decltype(cleave_arg_list(__VA_ARGS__))>::value
+#define CLEAVE_LIST_(...) cleave_arg_list<__COUNTER__>(__VA_ARGS__)
+#define CLEAVE_COUNT_(...) std::tuple_size<decltype(cleave_arg_tally(__VA_ARGS__))>::value
 
 #endif
 

@@ -35,8 +35,8 @@ typedef struct cleave_reduce_desc {
 } cleave_reduce_desc;
 
 /* A NaN anywhere gives NaN, as does the sum of both infinities, or infinity times zero. -0 is less
- * than +0, and a sum that is zero is +0. Over no cells, a sum is 0, the least is the type's largest
- * value (infinity for floats) and the greatest its smallest. */
+ * than +0, and a sum that is exactly zero is +0. Over no cells, a sum is 0, the least is the type's
+ * largest value (infinity for floats) and the greatest its smallest. */
 typedef struct cleave_result {
     double value;    /* the exact result, rounded to the nearest double */
     int64_t integer; /* for integer types, its low 64 bits; otherwise 0 */

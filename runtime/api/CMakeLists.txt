@@ -1,9 +1,11 @@
 add_library(cleave SHARED
-    array.c context.c host.c kernel.c launch.c launch_arguments.c launch_arrays.c
-    launch_footprints.c launch_shape.c module.c sized.c status.c ticket.c transfer.c)
+    array.c boxes.c context.c declarations.c each.c host.c kernel.c launch.c launch_arguments.c
+    launch_arrays.c launch_shape.c launch_views.c loan.c module.c reduce.c sized.c snapshot.c state.c
+    status.c ticket.c tile_desc.c tiles.c transfer.c uses.c)
 add_library(cleave::cleave ALIAS cleave)
 target_include_directories(cleave PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_definitions(cleave PRIVATE VERSION_TEXT="${PROJECT_VERSION}")
+target_compile_definitions(cleave PRIVATE
+    VERSION_TEXT="${PROJECT_VERSION}" HEADERS_FOLDER="${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cleave PRIVATE cleave_exec cleave_compile cleave_ptx)
 # The static cudart stays hidden, so that a program can have its own.
 target_link_options(cleave PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

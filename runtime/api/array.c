@@ -1,6 +1,7 @@
 #include "api/objects.h"
 
 #include "base/numbers.h"
+#include "plan/tiles.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,7 +41,8 @@ static uint64_t total_capacity(const engine *core)
     return bytes;
 }
 
-static cleave_status open_array(cleave_array *array, const cleave_array_desc *desc)
+static cleave_status open_array(cleave_array *array, const cleave_array_desc *desc,
+                                size_t tile_desc_size)
 {
     engine *core = &array->context->core;
     char *label = array->base.label;
@@ -56,11 +58,40 @@ static cleave_status open_array(cleave_array *array, const cleave_array_desc *de
         return FAIL(CLEAVE_ERROR_MEMORY, "`%s` needs %s, but %s can hold %s in all", label,
                     bytes_in_words(bytes).text, core->chosen.description,
                     bytes_in_words(total_capacity(core)).text);
-    return array_open(core, &array->base, NULL);
+    cleave_tile_desc tiles;
+    TRY(read_sized(&tiles, sizeof tiles, desc->tiles, tile_desc_size, "cleave_tile_desc"));
+    if (desc->tiles)
+        TRY(array_choose_tiles(array, &tiles));
+    return array_open(
+        core, &array->base,
+        &(array_origin){.constants = {tiles.constants[0], tiles.constants[1], tiles.constants[2]}});
+}
+
+static void forget(cleave_array *array)
+{
+    free((void *)array->base.layout.tiles);
+    free(array);
+}
+
+cleave_status array_create_helper(const cleave_array *owner, array_layout layout,
+                                  cleave_array **helper)
+{
+    cleave_array *created = calloc(1, sizeof *created);
+    if (!created)
+        return FAIL_NO_HOST_MEMORY();
+    *created = (cleave_array){.base.layout = layout, .context = owner->context, .is_helper = true};
+    memcpy(created->base.label, owner->base.label, sizeof created->base.label);
+    cleave_status status = array_open(&owner->context->core, &created->base, &(array_origin){0});
+    if (status == CLEAVE_OK)
+        *helper = created;
+    else
+        forget(created);
+    return status;
 }
 
 cleave_status cleave_array_create_sized(cleave_context *context, const cleave_array_desc *desc,
-                                        size_t desc_size, cleave_array **array)
+                                        size_t desc_size, size_t tile_desc_size,
+                                        cleave_array **array)
 {
     REQUIRE(context);
     REQUIRE(desc);
@@ -72,18 +103,26 @@ cleave_status cleave_array_create_sized(cleave_context *context, const cleave_ar
     if (!created)
         return context_leave(context, FAIL_NO_HOST_MEMORY());
     created->context = context;
-    cleave_status status = open_array(created, &wish);
+    cleave_status status = open_array(created, &wish, tile_desc_size);
     if (status == CLEAVE_OK)
         *array = created;
     else
-        free(created);
+        forget(created);
     return context_leave(context, status);
 }
 
 void array_free(cleave_array *array)
 {
-    array_close(&array->context->core, &array->base);
-    free(array);
+    engine *core = &array->context->core;
+    /* The program's stream may be gone by now, but not its work. */
+    if (array->base.lent_for)
+        engine_settle(core, array->lent_on->index, array->lent_on->index + 1);
+    if (array->set_aside)
+        array_free(array->set_aside);
+    if (array->packed)
+        array_free(array->packed);
+    array_close(core, &array->base);
+    forget(array);
 }
 
 void cleave_array_destroy(cleave_array *array)
@@ -108,6 +147,8 @@ cleave_status cleave_array_describe_sized(const cleave_array *array, cleave_arra
                                .element_size = layout->element_size,
                                .bytes = layout_bytes(layout),
                                .address = pointer_at(array_address(&array->base))};
+    for (int axis = 0; layout->tiles && axis < 3; axis++)
+        found.parts[axis] = (uint64_t)layout->tiles->parts[axis];
     write_sized(info, info_size, &found, sizeof found);
     return CLEAVE_OK;
 }
@@ -119,13 +160,45 @@ cleave_status cleave_array_find(cleave_context *context, const void *address, cl
     REQUIRE(array);
     TRY(context_enter(context));
     exec_array *found = array_at(&context->core, address_of(address), false);
-    if (!found)
+    if (!found || ((cleave_array *)found)->is_helper)
         return context_leave(
             context, FAIL(CLEAVE_ERROR_NOT_FOUND, "the address %p is in no array", address));
     *array = (cleave_array *)found;
     if (byte_offset)
         *byte_offset = address_of(address) - array_address(found);
     return context_leave(context, CLEAVE_OK);
+}
+
+cleave_status check_alike(const cleave_array *a, const cleave_array *b)
+{
+    if (a->context != b->context)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` and `%s` belong to different contexts",
+                    a->base.label, b->base.label);
+    if (a->base.layout.element_size != b->base.layout.element_size)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "`%s` has elements of %" PRIu64 " bytes, but `%s` has elements of %" PRIu64,
+                    a->base.label, a->base.layout.element_size, b->base.label,
+                    b->base.layout.element_size);
+    return CLEAVE_OK;
+}
+
+cleave_status check_cut_alike(const exec_array *a, const exec_array *b)
+{
+    if (a->layout.tiles && b->layout.tiles && !tiles_cut_alike(a->layout.tiles, b->layout.tiles))
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "`%s` and `%s` are not cut alike: create one with .like set to the other",
+                    a->label, b->label);
+    return CLEAVE_OK;
+}
+
+cleave_box public_box(cell_box box)
+{
+    cleave_box result;
+    for (int axis = 0; axis < 3; axis++) {
+        result.origin[axis] = box.low[axis];
+        result.size[axis] = box.high[axis] - box.low[axis];
+    }
+    return result;
 }
 
 cleave_status read_box(const cleave_array *array, const cleave_box *given, cell_box *box)

@@ -1,6 +1,7 @@
 #include "api/objects.h"
 
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/settings.h"
 
 #include <stdlib.h>
@@ -18,10 +19,33 @@ void callback_end(void)
     inside_callback = false;
 }
 
-cleave_status context_enter(cleave_context *context)
+cleave_status check_outside_callback(void)
 {
     if (inside_callback)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "cleave cannot be called from inside its own callback");
+    return CLEAVE_OK;
+}
+
+cleave_status name_refusal(const cleave_context *context, cleave_status status, const char *kind,
+                           const char *name)
+{
+    if (status == CLEAVE_OK)
+        return CLEAVE_OK;
+    TRY(failure_status(&context->core.trouble));
+    return FAIL(status, "%s%s: %s", kind, name, error_message());
+}
+
+cleave_status check_partition(const cleave_context *context, size_t index)
+{
+    if (index >= context->core.partition_count)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "there is no partition %zu: the context has %u", index,
+                    context->core.partition_count);
+    return CLEAVE_OK;
+}
+
+cleave_status context_enter(cleave_context *context)
+{
+    TRY(check_outside_callback());
     pthread_mutex_lock(&context->lock);
     return CLEAVE_OK;
 }
@@ -95,10 +119,14 @@ void cleave_context_destroy(cleave_context *context)
         next = LIST_NEXT(left, link);
         cleave_ticket_destroy(left);
     }
+    while (!LIST_EMPTY(&context->states))
+        state_free(LIST_FIRST(&context->states));
     while (!LIST_EMPTY(&context->modules))
         module_free(LIST_FIRST(&context->modules));
-    while (core->array_count)
-        array_free((cleave_array *)core->arrays[core->array_count - 1]);
+    /* An array frees its helpers, wherever they are in the list. */
+    for (size_t end = core->array_count; end > 0; end = min_u64(end - 1, core->array_count))
+        if (!((cleave_array *)core->arrays[end - 1])->is_helper)
+            array_free((cleave_array *)core->arrays[end - 1]);
     while (!LIST_EMPTY(&context->host_buffers))
         host_buffer_free(context, LIST_FIRST(&context->host_buffers));
     engine_stop(core);
@@ -107,19 +135,6 @@ void cleave_context_destroy(cleave_context *context)
     pthread_mutex_destroy(&context->ticket_lock);
     free(context->cache_dir);
     free(context);
-}
-
-cleave_status cleave_context_wait(cleave_context *context)
-{
-    REQUIRE(context);
-    TRY(context_enter(context));
-    exec_ticket *stub = ticket_create(&context->core, false);
-    cleave_status status =
-        context_leave(context, stub ? ticket_cover_everything(stub) : FAIL_NO_HOST_MEMORY());
-    if (status == CLEAVE_OK)
-        status = ticket_wait(stub);
-    ticket_release(stub);
-    return status;
 }
 
 size_t cleave_context_partition_count(const cleave_context *context)
@@ -137,9 +152,7 @@ cleave_status cleave_context_partition_sized(cleave_context *context, size_t ind
 {
     REQUIRE(context);
     REQUIRE(info);
-    if (index >= context->core.partition_count)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "there is no partition %zu: the context has %u", index,
-                    context->core.partition_count);
+    TRY(check_partition(context, index));
     TRY(context_enter(context));
     const partition *part = &context->core.partitions[index];
     cleave_partition_info found = {

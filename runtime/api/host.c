@@ -5,11 +5,10 @@
 
 #include <stdlib.h>
 
-const host_buffer *host_buffer_holding(const cleave_context *context, span addresses)
+const host_buffer *host_buffer_at(const cleave_context *context, uint64_t address)
 {
     const host_buffer *buffer = LIST_FIRST(&context->host_buffers);
-    while (buffer &&
-           (addresses.start < buffer->addresses.start || addresses.end > buffer->addresses.end))
+    while (buffer && (address < buffer->addresses.start || address >= buffer->addresses.end))
         buffer = LIST_NEXT(buffer, link);
     return buffer;
 }

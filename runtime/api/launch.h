@@ -4,28 +4,25 @@
 #define API_LAUNCH_H
 
 #include "api/module.h"
-#include "plan/reach.h"
+#include "api/uses.h"
 
-/* One footprint in one of the launch's arrays. */
-typedef struct array_use {
-    uint32_t array;
-    cleave_access access;
-    bool all;
-    cleave_footprint_fn boxes;
-    void *user;
-    reach_rule rule;
-} array_use;
+/* The same on every GPU that cleave runs on. */
+static const uint32_t LARGEST_GRID[3] = {INT32_MAX, 65535, 65535};
+
+typedef struct view_argument {
+    uint32_t offset; /* in the parameters */
+    size_t use;
+} view_argument;
 
 typedef struct launch_job {
     cleave_kernel *kernel;
-    cleave_context *context;
-    cleave_launch_desc desc; /* with no zero in its grid or block, and lists of our struct size */
-    arena scratch;
+    array_call call;
+    /* With lists of our struct size, and no zero in its block, or without views in its grid. */
+    cleave_launch_desc desc;
 
     unsigned char *parameters;
 
-    ARENA_LIST(exec_array *) arrays;
-    ARENA_LIST(array_use) uses;
+    ARENA_LIST(view_argument) views;
     ARENA_LIST(relocation) relocations;
     ARENA_LIST(span) host_buffers;
     bool synchronous;
@@ -44,10 +41,9 @@ cleave_status launch_pack_arguments(launch_job *job);
 /* Finds the arrays that the kernel reaches, their footprints, and where it may run. */
 cleave_status launch_find_arrays(launch_job *job);
 
-/* Checks a declaration, and adds it as a use of the launch's array with this number. */
-cleave_status launch_declare(launch_job *job, uint32_t array, const cleave_arg *declaration);
-
-/* Fills in the request's footprints and its key. */
-void launch_describe_footprints(launch_job *job, launch_request *request);
+bool launch_takes_view(const launch_job *job, uint32_t parameter);
+/* For a launch with views, once it is planned. */
+cleave_status launch_check_views(const launch_job *job, const plan *steps);
+void launch_adapt_to_views(void *user, const plan_piece *piece, backend_launch *launch);
 
 #endif

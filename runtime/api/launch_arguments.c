@@ -48,33 +48,21 @@ static cleave_status check_type(const cleave_arg *arg, const ptx_variable *param
     return CLEAVE_OK;
 }
 
-static cleave_status check_array(const launch_job *job, const cleave_arg *arg, const char *list,
-                                 size_t index)
-{
-    if (arg->kind != CLEAVE_ARG_ARRAY || !arg->array)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "%s %zu has no array", list, index + 1);
-    const exec_array *array = &arg->array->base;
-    if (arg->array->context != job->context)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "%s %zu, `%s`, belongs to another context", list,
-                    index + 1, array->label);
-    if (arg->byte_offset > layout_bytes(&array->layout))
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "%s %zu points %" PRIu64 " bytes into `%s`, which has %" PRIu64, list,
-                    index + 1, arg->byte_offset, array->label, layout_bytes(&array->layout));
-    if ((unsigned)arg->access > CLEAVE_ACCESS_UPDATE)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "%s %zu has the access %d, which is no cleave_access",
-                    list, index + 1, (int)arg->access);
-    return CLEAVE_OK;
-}
-
 static cleave_status pack_typed(launch_job *job, const ptx_variable *parameter, size_t index)
 {
     const cleave_arg *arg = &job->desc.args[index];
+    if (launch_takes_view(job, (uint32_t)index))
+        return call_check_array(&job->call, arg, "argument", index);
     TRY(check_type(arg, parameter, index));
     const void *value = arg->value ? arg->value : &arg->small;
     uint64_t address = 0;
     if (arg->kind == CLEAVE_ARG_ARRAY) {
-        TRY(check_array(job, arg, "argument", index));
+        TRY(call_check_array(&job->call, arg, "argument", index));
+        if (arg->array->base.layout.tiles)
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "argument %zu, `%s`, is tiled, so the kernel must take a cleave::view of "
+                        "it, not a pointer",
+                        index + 1, arg->array->base.label);
         address = array_address(&arg->array->base) + arg->byte_offset;
         value = &address;
     } else if (!arg->value && arg->size > sizeof arg->small) {
@@ -103,12 +91,13 @@ cleave_status launch_pack_arguments(launch_job *job)
     if (!desc->raw_args && desc->arg_count != function->param_count)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "it takes %u argument%s, but was given %zu",
                     function->param_count, function->param_count == 1 ? "" : "s", desc->arg_count);
-    job->parameters = arena_allocate(&job->scratch, round_up(job->kernel->parameter_bytes, 8), 1);
+    job->parameters =
+        arena_allocate(&job->call.scratch, round_up(job->kernel->parameter_bytes, 8), 1);
     if (!job->parameters)
         return FAIL_NO_HOST_MEMORY();
     for (size_t i = 0; i < function->param_count; i++)
         TRY((desc->raw_args ? pack_raw : pack_typed)(job, &function->params[i], i));
     for (size_t i = 0; i < desc->footprint_count; i++)
-        TRY(check_array(job, &desc->footprints[i], "footprint", i));
+        TRY(call_check_array(&job->call, &desc->footprints[i], "footprint", i));
     return CLEAVE_OK;
 }

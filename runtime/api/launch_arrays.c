@@ -1,5 +1,6 @@
 #include "api/launch.h"
 
+#include "api/boxes.h"
 #include "base/numbers.h"
 
 #include <inttypes.h>
@@ -25,29 +26,11 @@ static void restrict_to(launch_job *job, launch_placement where, const char *why
     job->misdeclared = false;
 }
 
-static uint32_t number_of(launch_job *job, exec_array *array)
-{
-    uint32_t number = 0;
-    while (number < job->arrays.count && job->arrays.items[number] != array)
-        number++;
-    if (number == job->arrays.count)
-        ARENA_PUSH(&job->scratch, &job->arrays, array);
-    return number;
-}
-
-static void use_all(launch_job *job, uint32_t number, bool writes)
-{
-    ARENA_PUSH(&job->scratch, &job->uses,
-               (array_use){.array = number,
-                           .access = writes ? CLEAVE_ACCESS_UPDATE : CLEAVE_ACCESS_READ,
-                           .all = true});
-}
-
 static void distrust_declaration(launch_job *job, uint32_t number, const exec_array *array)
 {
-    use_all(job, number, true);
+    call_use_all(&job->call, number, CLEAVE_ACCESS_UPDATE);
     const size_t room = ARRAY_LABEL_BYTES + 64;
-    char *why = arena_allocate(&job->scratch, room, 1);
+    char *why = arena_allocate(&job->call.scratch, room, 1);
     if (!why || job->placement != PLACE_SPLIT)
         return;
     snprintf(why, room, "`%s` is declared as only read, but the kernel may write it", array->label);
@@ -55,26 +38,56 @@ static void distrust_declaration(launch_job *job, uint32_t number, const exec_ar
     job->misdeclared = true;
 }
 
+static cleave_access access_for(unsigned found)
+{
+    return found & (PTX_WRITES | PTX_ATOMIC) ? CLEAVE_ACCESS_UPDATE : CLEAVE_ACCESS_READ;
+}
+
 /* Adds the uses of an array that the kernel reaches one way: by `arg`, if that is not NULL. */
 static cleave_status reach_array(launch_job *job, exec_array *array, unsigned access,
                                  const cleave_arg *arg)
 {
-    uint32_t number = number_of(job, array);
-    if (job->scratch.failed)
-        return FAIL_NO_HOST_MEMORY();
+    uint32_t number = 0;
+    TRY(call_number(&job->call, array, &number));
     unsigned declared = 0;
+    bool by_function = true;
     for (size_t i = 0; i <= job->desc.footprint_count; i++) {
         const cleave_arg *declaration = i ? &job->desc.footprints[i - 1] : arg;
         if (!declaration || !declaration->access || &declaration->array->base != array)
             continue;
         declared |= declaration->access;
-        TRY(launch_declare(job, number, declaration));
+        by_function = by_function && declaration->boxes;
+        /* An atomic is there because other blocks touch the cell, so "own cells" cannot be meant.
+         */
+        if (declaration->boxes || !(access & PTX_ATOMIC) || job->call.by_boxes)
+            TRY(call_declare(&job->call, declaration));
     }
-    bool writes = access & (PTX_WRITES | PTX_ATOMIC);
-    if (access && !declared)
-        use_all(job, number, writes);
-    else if (writes && !(declared & CLEAVE_ACCESS_WRITE))
+    if (array->layout.tiles)
+        return access_for(access) & ~declared & CLEAVE_ACCESS_WRITE
+                   ? FAIL(CLEAVE_ERROR_ARGUMENT,
+                          "`%s` is declared as only read, but the kernel may write it",
+                          array->label)
+                   : CLEAVE_OK;
+    if ((access && !declared) || ((access & PTX_ATOMIC) && !by_function))
+        call_use_all(&job->call, number, access_for(access));
+    else if (access_for(access) & ~declared & CLEAVE_ACCESS_WRITE)
         distrust_declaration(job, number, array);
+    return CLEAVE_OK;
+}
+
+/* A view needs a use even if the kernel only asks for its size. */
+static cleave_status reach_view(launch_job *job, uint32_t parameter, unsigned access)
+{
+    cleave_arg arg = job->desc.args[parameter];
+    bool is_bare = !arg.access;
+    if (is_bare)
+        arg.access = access_for(access);
+    view_argument view = {job->kernel->function->params[parameter].offset, job->call.uses.count};
+    ARENA_PUSH(&job->call.scratch, &job->views, view);
+    TRY(reach_array(job, &arg.array->base, access, &arg));
+    /* The view is of its box all the same, so that the kernel's indices mean what they would. */
+    if (is_bare && !arg.array->base.layout.tiles)
+        call_use_all(&job->call, job->call.uses.items[view.use].array, arg.access);
     return CLEAVE_OK;
 }
 
@@ -93,9 +106,12 @@ static void read_words(const launch_job *job, word *words, uint64_t *mask)
         for (uint64_t i = divide_up(parameter->offset, 8);
              8 * (i + 1) <= parameter->offset + parameter->size; i++) {
             words[i].parameter = p;
+            /* Only its first word is a pointer, and each piece gets a view of its own. */
+            if (launch_takes_view(job, p) && 8 * i != parameter->offset)
+                break;
             memcpy(&words[i].value, job->parameters + 8 * i, sizeof words[i].value);
             words[i].array =
-                arg ? &arg->array->base : array_at(&job->context->core, words[i].value, true);
+                arg ? &arg->array->base : array_at(&job->call.context->core, words[i].value, true);
             mask[i / 64] |= (uint64_t)(words[i].array != NULL) << i % 64;
         }
     }
@@ -113,11 +129,11 @@ static cleave_status reach_outside(launch_job *job, word stray, bool is_certain)
 {
     if (stray.value < NULL_PAGE_BYTES)
         return CLEAVE_OK;
-    const host_buffer *buffer = host_buffer_holding(job->context, (span){stray.value, stray.value});
+    const host_buffer *buffer = host_buffer_at(job->call.context, stray.value);
     if (buffer)
-        ARENA_PUSH(&job->scratch, &job->host_buffers, buffer->addresses);
-    if (buffer ||
-        engine_on_partitions(&job->context->core, 0, 1, probe_address, &stray.value) == CLEAVE_OK) {
+        ARENA_PUSH(&job->call.scratch, &job->host_buffers, buffer->addresses);
+    if (buffer || engine_on_partitions(&job->call.context->core, 0, 1, probe_address,
+                                       &stray.value) == CLEAVE_OK) {
         job->synchronous = true;
         restrict_to(job, PLACE_ON_THE_FIRST, "it is given a pointer to memory outside the arrays");
     } else if (is_certain) {
@@ -131,16 +147,18 @@ static cleave_status reach_outside(launch_job *job, word stray, bool is_certain)
 
 static void reach_everything(launch_job *job, const char *why)
 {
-    const engine *core = &job->context->core;
+    const engine *core = &job->call.context->core;
     job->placement = PLACE_SPLIT;
     restrict_to(job, PLACE_ON_THE_FIRST, why);
-    for (uint32_t i = 0; i < core->array_count; i++) {
-        ARENA_PUSH(&job->scratch, &job->arrays, core->arrays[i]);
-        use_all(job, i, true);
+    for (size_t i = 0; i < core->array_count; i++) {
+        if (core->arrays[i]->layout.tiles || ((cleave_array *)core->arrays[i])->is_helper)
+            continue;
+        call_use_all(&job->call, (uint32_t)job->call.arrays.count, CLEAVE_ACCESS_UPDATE);
+        ARENA_PUSH(&job->call.scratch, &job->call.arrays, core->arrays[i]);
     }
-    for (const host_buffer *buffer = LIST_FIRST(&job->context->host_buffers); buffer;
+    for (const host_buffer *buffer = LIST_FIRST(&job->call.context->host_buffers); buffer;
          buffer = LIST_NEXT(buffer, link)) {
-        ARENA_PUSH(&job->scratch, &job->host_buffers, buffer->addresses);
+        ARENA_PUSH(&job->call.scratch, &job->host_buffers, buffer->addresses);
         job->synchronous = true;
     }
 }
@@ -150,38 +168,63 @@ static cleave_status reach_by_words(launch_job *job, const ptx_pointers *pointer
 {
     for (uint32_t i = 0; i < pointers->word_count; i++) {
         const ptx_word_use *use = &pointers->words[i];
-        if (!words[i].array || !use->relocate)
-            continue;
-        TRY(reach_array(job, words[i].array, use->access, array_argument(job, words[i].parameter)));
-        relocation moved = {8 * i, number_of(job, words[i].array)};
-        ARENA_PUSH(&job->scratch, &job->relocations, moved);
-    }
-    for (uint32_t i = 0; i < pointers->pair_count; i++) {
-        const ptx_word_pair *pair = &pointers->pairs[i];
-        if (!pair->equality_only && words[pair->first].array != words[pair->second].array)
-            restrict_to(job, PLACE_ON_THE_FIRST, "it compares pointers into different arrays");
+        if (words[i].array && launch_takes_view(job, words[i].parameter)) {
+            TRY(reach_view(job, words[i].parameter, use->access));
+        } else if (words[i].array && use->relocate) {
+            TRY(reach_array(job, words[i].array, use->access,
+                            array_argument(job, words[i].parameter)));
+            relocation moved = {.offset = 8 * i};
+            TRY(call_number(&job->call, words[i].array, &moved.array));
+            ARENA_PUSH(&job->call.scratch, &job->relocations, moved);
+        }
     }
     return CLEAVE_OK;
 }
 
 static cleave_status reach_variables(launch_job *job, const ptx_pointers *pointers)
 {
-    const cleave_module *module = job->kernel->module;
+    cleave_module *module = job->kernel->module;
     for (uint32_t i = 0; i < module->parsed->variable_count; i++) {
         unsigned access = pointers->variable_access[i];
-        if (access && module->variables[i])
+        if (access && module->variables[i]) {
             TRY(reach_array(job, &module->variables[i]->base, access, NULL));
-        else if (access & (PTX_WRITES | PTX_ATOMIC))
-            restrict_to(job, PLACE_ON_THE_FIRST, "it writes a variable that the driver hides");
+        } else if (access) {
+            module->wrote_hidden_variable |= access_for(access) == CLEAVE_ACCESS_UPDATE;
+            if (module->wrote_hidden_variable)
+                restrict_to(job, PLACE_ON_THE_FIRST, "it uses a variable that the driver hides");
+        }
     }
     return CLEAVE_OK;
+}
+
+/* Why the kernel may touch any array, or NULL. */
+static const char *why_unbounded(const launch_job *job, const ptx_pointers *pointers,
+                                 const word *words)
+{
+    if (job->kernel->traits.touches_everything)
+        return job->kernel->traits.why_never_split;
+    if (pointers->leaks_pointer || pointers->follows_unknown_pointer)
+        return pointers->reason;
+    /* The distance between two arrays leads from one into the other. */
+    for (uint32_t i = 0; i < pointers->pair_count; i++) {
+        const ptx_word_pair *pair = &pointers->pairs[i];
+        if (!pair->equality_only && words[pair->first].array != words[pair->second].array)
+            return "it compares or subtracts pointers into different arrays";
+    }
+    return NULL;
+}
+
+static cleave_status refuse_views(const char *why)
+{
+    return FAIL(CLEAVE_ERROR_UNSUPPORTED,
+                "it takes views, but cannot be split because %s: launch it from cleave_each", why);
 }
 
 cleave_status launch_find_arrays(launch_job *job)
 {
     cleave_kernel *kernel = job->kernel;
-    word *words = ARENA_NEW(&job->scratch, word, ptx_word_count(kernel->function));
-    uint64_t *mask = ARENA_NEW(&job->scratch, uint64_t, kernel_mask_words(kernel));
+    word *words = ARENA_NEW(&job->call.scratch, word, ptx_word_count(kernel->function));
+    uint64_t *mask = ARENA_NEW(&job->call.scratch, uint64_t, kernel_mask_words(kernel));
     if (!words || !mask)
         return FAIL_NO_HOST_MEMORY();
     read_words(job, words, mask);
@@ -192,19 +235,25 @@ cleave_status launch_find_arrays(launch_job *job)
         restrict_to(job,
                     kernel->traits.needs_cooperative_launch ? PLACE_ON_THE_FIRST : PLACE_ANYWHERE,
                     kernel->traits.why_never_split);
-    if (kernel->why_not_shifted)
+    if (kernel->why_not_shifted && !job->call.by_boxes)
         restrict_to(job, PLACE_ANYWHERE, kernel->why_not_shifted);
     for (uint32_t i = 0; i < pointers->word_count; i++)
         if (!words[i].array && (pointers->words[i].is_address || pointers->words[i].may_be_address))
             TRY(reach_outside(job, words[i], pointers->words[i].is_address));
 
-    if (kernel->traits.touches_everything) {
-        reach_everything(job, kernel->traits.why_never_split);
-    } else if (pointers->leaks_pointer || pointers->follows_unknown_pointer) {
-        reach_everything(job, pointers->reason);
+    const char *unbounded = why_unbounded(job, pointers, words);
+    if (unbounded && job->call.by_boxes)
+        return refuse_views(unbounded);
+    if (unbounded) {
+        reach_everything(job, unbounded);
     } else {
         TRY(reach_by_words(job, pointers, words));
         TRY(reach_variables(job, pointers));
     }
-    return job->scratch.failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
+    if (job->call.scratch.failed)
+        return FAIL_NO_HOST_MEMORY();
+    if (job->call.by_boxes)
+        TRY(boxes_arrange(&job->call, false));
+    return job->call.is_fixed && job->placement != PLACE_SPLIT ? refuse_views(job->why_not_split)
+                                                               : CLEAVE_OK;
 }

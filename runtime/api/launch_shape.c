@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The same on every GPU that cleave runs on. */
-static const uint32_t LARGEST_GRID[3] = {INT32_MAX, 65535, 65535};
 static const uint32_t LARGEST_BLOCK[3] = {1024, 1024, 64};
 
 static cleave_status check_extent(const char *what, uint32_t size[3], const uint32_t largest[3])
@@ -59,8 +57,13 @@ cleave_status launch_check_shape(launch_job *job)
 {
     const cleave_kernel *kernel = job->kernel;
     cleave_launch_desc *desc = &job->desc;
-    TRY(check_extent("grid", desc->grid, LARGEST_GRID));
+    for (uint32_t p = 0; p < kernel->function->param_count; p++)
+        job->call.by_boxes |= launch_takes_view(job, p);
+    if (!job->call.by_boxes)
+        TRY(check_extent("grid", desc->grid, LARGEST_GRID));
     TRY(check_extent("block", desc->block, LARGEST_BLOCK));
+    memcpy(job->call.grid, desc->grid, sizeof desc->grid);
+    memcpy(job->call.block, desc->block, sizeof desc->block);
     if (volume(desc->block) > kernel->limits.block_threads)
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "its block has %" PRIu64 " threads, but it can run with at most %u",
@@ -72,8 +75,12 @@ cleave_status launch_check_shape(launch_job *job)
                     "it asks for %" PRIu64 " bytes of shared memory beside its own %" PRIu64
                     ", but a block may have %" PRIu64,
                     desc->shared_bytes, fixed, most);
+    if (job->call.by_boxes &&
+        (kernel->traits.needs_cooperative_launch || kernel->function->has_cluster_directive))
+        return FAIL(CLEAVE_ERROR_UNSUPPORTED, "it takes views, but %s: launch it from cleave_each",
+                    kernel->traits.why_never_split);
     TRY(check_directives(job));
     if (kernel->traits.needs_cooperative_launch)
-        TRY(engine_on_partitions(&job->context->core, 0, 1, check_residency, job));
+        TRY(engine_on_partitions(&job->call.context->core, 0, 1, check_residency, job));
     return CLEAVE_OK;
 }

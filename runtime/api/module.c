@@ -15,6 +15,30 @@ static int oldest_architecture(const selection *chosen)
     return oldest;
 }
 
+/* With cleave's own headers after the caller's folders, for kernels that take views. */
+static cleave_status compile(const cleave_context *context, const cleave_module_desc *desc,
+                             compile_result *compiled)
+{
+    size_t count = 0;
+    while (desc->options && desc->options[count])
+        count++;
+    const char **options = calloc(count + 2, sizeof *options);
+    if (!options)
+        return FAIL_NO_HOST_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        options[i] = desc->options[i];
+    options[count] = "-I" HEADERS_FOLDER;
+    cleave_status status =
+        compile_file(&(compile_request){.path = desc->path,
+                                        .options = options,
+                                        .instantiate = desc->instantiate,
+                                        .architecture = oldest_architecture(&context->core.chosen),
+                                        .cache_dir = context->cache_dir},
+                     compiled);
+    free(options);
+    return status;
+}
+
 static cleave_status parse_source(const cleave_context *context, const cleave_module_desc *desc,
                                   ptx_module **parsed)
 {
@@ -24,12 +48,7 @@ static cleave_status parse_source(const cleave_context *context, const cleave_mo
         return ptx_parse(desc->ptx, strnlen(desc->ptx, PTX_MAX_TEXT_BYTES + 1),
                          desc->label ? desc->label : "embedded PTX", parsed);
     compile_result compiled;
-    TRY(compile_file(&(compile_request){.path = desc->path,
-                                        .options = desc->options,
-                                        .instantiate = desc->instantiate,
-                                        .architecture = oldest_architecture(&context->core.chosen),
-                                        .cache_dir = context->cache_dir},
-                     &compiled));
+    TRY(compile(context, desc, &compiled));
     cleave_status status =
         ptx_parse(compiled.ptx, compiled.length, desc->label ? desc->label : desc->path, parsed);
     free(compiled.ptx);
@@ -94,7 +113,10 @@ static cleave_status adopt_variable(cleave_module *module, size_t index, const u
     array->base.layout = (array_layout){.shape = {variable->size, 1, 1}, .element_size = 1};
     snprintf(array->base.label, ARRAY_LABEL_BYTES, "%.*s", ARRAY_LABEL_BYTES - 1,
              ptx_display_name(variable->name).text);
-    cleave_status status = array_open(core, &array->base, addresses);
+    /* An address in its first value differs by partition, and only the first's is the program's. */
+    uint32_t holders = variable->relocation_count ? 1 : core->partition_count;
+    cleave_status status =
+        array_open(core, &array->base, &(array_origin){.borrowed = addresses, .holders = holders});
     if (status == CLEAVE_OK)
         module->variables[index] = array;
     else
@@ -109,6 +131,9 @@ static cleave_status load(cleave_module *module)
     size_t partitions = core->partition_count;
     arena *memory = &module->memory;
     TRY(failure_status(&core->trouble));
+    for (size_t i = 0; i < parsed->function_count; i++)
+        if (strcmp(parsed->functions[i].name, "vprintf") == 0)
+            module->context->may_print = true;
     if (partitions > 1)
         TRY(ptx_shift(parsed, &module->shifted));
     load_errand errand = {module, ARENA_NEW(memory, uint64_t, parsed->variable_count * partitions)};

@@ -16,10 +16,11 @@ struct cleave_module {
     LIST_ENTRY(cleave_module) link;
     cleave_context *context;
     ptx_module *parsed;
-    ptx_shifted *shifted;     /* NULL with one partition, which runs the code as it is */
-    backend_module **loaded;  /* for each partition */
-    cleave_array **variables; /* for each of the PTX's, or NULL if the devices don't have it */
-    cleave_kernel **kernels;  /* for each of the PTX's functions, from its first use */
+    ptx_shifted *shifted;       /* NULL with one partition, which runs the code as it is */
+    backend_module **loaded;    /* for each partition */
+    cleave_array **variables;   /* for each of the PTX's, or NULL if the devices don't have it */
+    cleave_kernel **kernels;    /* for each of the PTX's functions, from its first use */
+    bool wrote_hidden_variable; /* one that the devices have, but won't give the address of */
     arena memory;
 };
 

@@ -15,19 +15,34 @@ typedef struct host_buffer {
 
 struct cleave_context {
     engine core;
-    pthread_mutex_t lock; /* orders the calls, and guards the engine and these two lists */
+    pthread_mutex_t lock; /* orders the calls, and guards the engine and these lists */
     LIST_HEAD(, cleave_module) modules;
     LIST_HEAD(, host_buffer) host_buffers;
+    LIST_HEAD(, cleave_state) states;
     pthread_mutex_t ticket_lock; /* apart, so that a ticket never waits for another call */
     LIST_HEAD(, cleave_ticket) tickets;
     char *cache_dir;
     uint64_t arrays_created;
+    atomic_bool may_print; /* whether any module has had printf */
 };
 
 struct cleave_array {
     exec_array base;
     cleave_context *context;
     bool is_variable;
+    bool is_helper;          /* one of these two of another array, which the program never sees */
+    cleave_array *set_aside; /* its latest snapshot */
+    cleave_array *packed;    /* what it lends, if it is tiled */
+    partition *lent_on;
+    void *lent_stream;
+};
+
+struct cleave_state {
+    LIST_ENTRY(cleave_state) link;
+    cleave_context *context;
+    void (*release)(void *bytes);
+    unsigned char *bytes;
+    size_t stride;
 };
 
 struct cleave_ticket {
@@ -52,15 +67,56 @@ bool context_enter_or_warn(cleave_context *context, const char *call);
 void callback_begin(void);
 void callback_end(void);
 
-/* The pinned buffer that holds all of these addresses, or NULL. */
-const host_buffer *host_buffer_holding(const cleave_context *context, span addresses);
+/* Refuses a call that would wait, if it comes from inside a callback. */
+cleave_status check_outside_callback(void);
+
+/* Puts what was refused before the reason, unless the failure is an earlier call's. */
+cleave_status name_refusal(const cleave_context *context, cleave_status status, const char *kind,
+                           const char *name);
+cleave_status check_partition(const cleave_context *context, size_t index);
+
+/* The pinned buffer that holds an address, or NULL. */
+const host_buffer *host_buffer_at(const cleave_context *context, uint64_t address);
 void host_buffer_free(cleave_context *context, host_buffer *buffer);
 
+cleave_status array_choose_tiles(cleave_array *array, const cleave_tile_desc *desc);
+cleave_status array_create_helper(const cleave_array *owner, array_layout layout,
+                                  cleave_array **helper);
+/* Of one context, with one element size. */
+cleave_status check_alike(const cleave_array *a, const cleave_array *b);
+/* Passes unless both are tiled, and differently. */
+cleave_status check_cut_alike(const exec_array *a, const exec_array *b);
+
+/* NULL for no state. */
+void *state_bytes(const cleave_state *state, uint32_t partition_index);
+
+void state_free(cleave_state *state);
 void array_free(cleave_array *array);
 void module_free(cleave_module *module);
 
-/* Carries out a planned call, under the lock. With `wanted` it gives the caller a ticket. */
-cleave_status submit_call(cleave_context *context, exec_call *call, cleave_ticket **wanted);
+typedef enum call_wait {
+    WAIT_FOR_NOTHING,
+    WAIT_FOR_ISSUE,
+    WAIT_FOR_THE_END,
+} call_wait;
+
+/* How a call ends: what it waits for once it has let go of the lock, and what it gives the caller.
+ */
+typedef struct call_ticket {
+    cleave_ticket **wanted; /* optional */
+    call_wait wait;
+    cleave_ticket *handle;
+} call_ticket;
+
+static inline call_ticket ticket_or_block(cleave_ticket **wanted)
+{
+    return (call_ticket){.wanted = wanted, .wait = wanted ? WAIT_FOR_NOTHING : WAIT_FOR_THE_END};
+}
+
+/* Carries out a planned call, under the lock. `stub` may be NULL. */
+cleave_status submit_call(cleave_context *context, exec_call *call, call_ticket *stub);
+/* After that, without the lock, whatever the status was. */
+cleave_status finish_call(call_ticket *stub, cleave_status status);
 
 /* Copies a struct of the caller's size into one of ours, and back. */
 cleave_status read_sized(void *ours, size_t our_size, const void *theirs, size_t their_size,
@@ -71,6 +127,8 @@ static inline char axis_name(int axis)
 {
     return (char)('x' + axis);
 }
+
+cleave_box public_box(cell_box box);
 
 /* A public box, with the size 1 on axes that the array lacks. Its ends are not checked against the
  * array, and stop at values far outside it. */

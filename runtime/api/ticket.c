@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-static cleave_ticket *new_handle(cleave_context *context)
+static cleave_ticket *new_handle(cleave_context *context, bool timed)
 {
     cleave_ticket *handle = calloc(1, sizeof *handle);
     if (!handle)
         return NULL;
     handle->context = context;
-    handle->stub = ticket_create(&context->core, true);
+    handle->stub = ticket_create(&context->core, timed);
     pthread_mutex_lock(&context->ticket_lock);
     LIST_INSERT_HEAD(&context->tickets, handle, link);
     pthread_mutex_unlock(&context->ticket_lock);
@@ -18,24 +18,36 @@ static cleave_ticket *new_handle(cleave_context *context)
     return NULL;
 }
 
-static cleave_status hand_over(cleave_ticket *handle, cleave_status status, cleave_ticket **wanted)
+cleave_status submit_call(cleave_context *context, exec_call *call, call_ticket *stub)
 {
-    if (status == CLEAVE_OK)
-        *wanted = handle;
+    if (stub && (stub->wanted || stub->wait != WAIT_FOR_NOTHING)) {
+        stub->handle = new_handle(context, stub->wanted != NULL);
+        if (!stub->handle)
+            return FAIL_NO_HOST_MEMORY();
+        call->stub = stub->handle->stub;
+    }
+    return engine_submit(&context->core, call);
+}
+
+cleave_status finish_call(call_ticket *stub, cleave_status status)
+{
+    if (status == CLEAVE_OK && stub->handle && stub->wait != WAIT_FOR_NOTHING)
+        status = (stub->wait == WAIT_FOR_ISSUE ? ticket_wait_for_issue
+                                               : ticket_wait)(stub->handle->stub);
+    if (status == CLEAVE_OK && stub->wanted)
+        *stub->wanted = stub->handle;
     else
-        cleave_ticket_destroy(handle);
+        cleave_ticket_destroy(stub->handle);
     return status;
 }
 
-cleave_status submit_call(cleave_context *context, exec_call *call, cleave_ticket **wanted)
+static cleave_status cover_everything(cleave_context *context, call_ticket stub)
 {
-    if (!wanted)
-        return engine_submit(&context->core, call);
-    cleave_ticket *handle = new_handle(context);
-    if (!handle)
-        return FAIL_NO_HOST_MEMORY();
-    call->stub = handle->stub;
-    return hand_over(handle, engine_submit(&context->core, call), wanted);
+    TRY(context_enter(context));
+    stub.handle = new_handle(context, stub.wanted != NULL);
+    cleave_status status =
+        stub.handle ? ticket_cover_everything(stub.handle->stub) : FAIL_NO_HOST_MEMORY();
+    return finish_call(&stub, context_leave(context, status));
 }
 
 cleave_status cleave_context_mark(cleave_context *context, cleave_ticket **ticket)
@@ -43,15 +55,22 @@ cleave_status cleave_context_mark(cleave_context *context, cleave_ticket **ticke
     REQUIRE(context);
     REQUIRE(ticket);
     TRY(failure_status(&context->core.trouble));
-    TRY(context_enter(context));
-    cleave_ticket *handle = new_handle(context);
-    cleave_status status = handle ? ticket_cover_everything(handle->stub) : FAIL_NO_HOST_MEMORY();
-    return context_leave(context, hand_over(handle, status, ticket));
+    return cover_everything(context, (call_ticket){.wanted = ticket});
+}
+
+cleave_status cleave_context_wait(cleave_context *context)
+{
+    REQUIRE(context);
+    TRY(cover_everything(context, ticket_or_block(NULL)));
+    /* Polling an event lets no printf output out. */
+    return context->may_print ? engine_settle(&context->core, 0, context->core.partition_count)
+                              : CLEAVE_OK;
 }
 
 cleave_status cleave_ticket_wait(cleave_ticket *ticket)
 {
     REQUIRE(ticket);
+    TRY(check_outside_callback());
     return ticket_wait(ticket->stub);
 }
 
@@ -66,6 +85,7 @@ cleave_status cleave_ticket_seconds(cleave_ticket *ticket, double *seconds)
 {
     REQUIRE(ticket);
     REQUIRE(seconds);
+    TRY(check_outside_callback());
     return ticket_seconds(NULL, ticket->stub, seconds);
 }
 
@@ -76,6 +96,7 @@ cleave_status cleave_ticket_seconds_between(cleave_ticket *from, cleave_ticket *
     REQUIRE(seconds);
     if (from->context != to->context)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the two tickets are of different contexts");
+    TRY(check_outside_callback());
     return ticket_seconds(from->stub, to->stub, seconds);
 }
 

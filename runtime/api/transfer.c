@@ -1,17 +1,9 @@
 /* Uploads, downloads, fills and copies. */
-#include "api/objects.h"
+#include "api/transfer.h"
 
 #include "base/numbers.h"
 
 #include <inttypes.h>
-
-typedef struct transfer {
-    transfer_kind kind;
-    cleave_array *array;  /* that is written, or downloaded */
-    cleave_array *source; /* of a copy */
-    const void *host;     /* or a fill's element */
-    cleave_transfer_desc desc;
-} transfer;
 
 static cleave_status check_inside(const cleave_array *array, cell_box box)
 {
@@ -34,109 +26,130 @@ static cleave_status box_or_all(const cleave_array *array, const cleave_box *giv
     return check_inside(array, *box);
 }
 
-static cleave_status place_on_host(const transfer *job, transfer_request *request, span *addresses)
+static transfer_request request_for(transfer_kind kind, const cleave_array *array, cell_box box)
+{
+    return (transfer_request){.kind = kind,
+                              .extent = layout_extent(&array->base.layout, box),
+                              .box = layout_frame(&array->base.layout, box.low)};
+}
+
+cleave_status transfer_begin(transfer_kind kind, const cleave_array *array, const cleave_box *given,
+                             transfer_request *request)
+{
+    cell_box box;
+    TRY(box_or_all(array, given, &box));
+    *request = request_for(kind, array, box);
+    return CLEAVE_OK;
+}
+
+/* Finds what kind of memory it is, and refuses an overrun where its size can be known. */
+static cleave_status identify(const cleave_array *array, host_end *end)
+{
+    const engine *core = &array->context->core;
+    uint64_t start = end->addresses.start;
+    const exec_array *mistaken = array_at(core, start, false);
+    if (mistaken)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "the pointer given for `%s` is a device address in `%s`: use cleave_array_copy",
+                    array->base.label, mistaken->label);
+    const host_buffer *buffer = host_buffer_at(array->context, start);
+    foreign_memory found = {.cuda_index = -1};
+    if (!buffer && core->ops->foreign)
+        found = core->ops->foreign->locate(start);
+    end->is_pinned = buffer != NULL;
+    end->cuda_index = found.cuda_index;
+    uint64_t limit = buffer ? buffer->addresses.end : found.end;
+    if (limit && end->addresses.end > limit)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "the box of `%s` needs %" PRIu64
+                    " bytes, but the buffer given for it has %" PRIu64,
+                    array->base.label, end->addresses.end - start, limit - start);
+    return CLEAVE_OK;
+}
+
+cleave_status transfer_place_outside(const cleave_array *array, const void *memory,
+                                     uint64_t row_bytes, uint64_t plane_bytes,
+                                     transfer_request *request, host_end *end)
 {
     const uint64_t *size = request->extent.size;
-    const char *label = job->array->base.label;
-    uint64_t row = job->desc.host_row_bytes ? job->desc.host_row_bytes : size[0];
+    uint64_t row = row_bytes ? row_bytes : size[0];
     uint64_t rows = 0;
     uint64_t planes = 0;
     bool overflow = __builtin_mul_overflow(row, size[1], &rows);
-    uint64_t plane = job->desc.host_plane_bytes ? job->desc.host_plane_bytes : rows;
+    uint64_t plane = plane_bytes ? plane_bytes : rows;
     overflow |= __builtin_mul_overflow(plane, size[2], &planes);
     if (overflow || row < size[0] || plane < rows || planes > CLEAVE_MAX_ARRAY_BYTES)
         return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "host rows of %" PRIu64 " bytes and planes of %" PRIu64
+                    "rows of %" PRIu64 " bytes and planes of %" PRIu64
                     " cannot hold a box of `%s` with %" PRIu64 " rows of %" PRIu64 " bytes",
-                    row, plane, label, size[1], size[0]);
+                    row, plane, array->base.label, size[1], size[0]);
     request->other = (frame){0, row, plane};
-    addresses->start = addresses->end = address_of(job->host);
+    end->addresses.start = end->addresses.end = address_of(memory);
     if (size[0] && size[1] && size[2])
-        addresses->end += (size[2] - 1) * plane + (size[1] - 1) * row + size[0];
-    const exec_array *mistaken = array_at(&job->array->context->core, addresses->start, false);
-    if (mistaken)
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "the host pointer given for `%s` is a device address in `%s`: use "
-                    "cleave_array_copy",
-                    label, mistaken->label);
-    return CLEAVE_OK;
+        end->addresses.end += (size[2] - 1) * plane + (size[1] - 1) * row + size[0];
+    return identify(array, end);
 }
 
-static cleave_status place_copy(const transfer *job, transfer_request *request)
+cleave_status transfer_submit(cleave_array *array, cleave_array *other, transfer_request *request,
+                              exec_call *call, call_ticket *stub)
 {
-    const exec_array *to = &job->array->base;
-    const exec_array *from = &job->source->base;
-    if (job->array->context != job->source->context)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` and `%s` belong to different contexts", to->label,
-                    from->label);
-    if (to->layout.element_size != from->layout.element_size)
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "`%s` has elements of %" PRIu64 " bytes, but `%s` has elements of %" PRIu64,
-                    to->label, to->layout.element_size, from->label, from->layout.element_size);
-    cell_box source;
-    cell_box target;
-    TRY(box_or_all(job->source, job->desc.box, &source));
+    exec_array *arrays[] = {&array->base, other ? &other->base : &array->base};
+    request->array_count = arrays[0] == arrays[1] ? 1 : 2;
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        request->arrays[i] = array_for_planner(arrays[i]);
+    exec_call whole = *call;
+    whole.arrays = arrays;
+    TRY(planner_transfer(array->context->core.plans, request, &whole.decided));
+    return submit_call(array->context, &whole, stub);
+}
+
+cleave_status transfer_copy(cleave_array *destination, cleave_array *source,
+                            const cleave_transfer_desc *desc, call_ticket *stub)
+{
+    TRY(check_alike(destination, source));
+    cell_box from;
+    cell_box to;
+    TRY(box_or_all(source, desc->box, &from));
     for (int axis = 0; axis < 3; axis++) {
-        target.low[axis] = job->desc.destination_origin[axis];
-        if (__builtin_add_overflow(target.low[axis], source.high[axis] - source.low[axis],
-                                   &target.high[axis]))
-            target.high[axis] = INT64_MAX;
+        to.low[axis] = desc->destination_origin[axis];
+        if (__builtin_add_overflow(to.low[axis], from.high[axis] - from.low[axis], &to.high[axis]))
+            to.high[axis] = INT64_MAX;
     }
-    TRY(check_inside(job->array, target));
-    if (to == from && !box_is_empty(box_intersect(source, target)))
+    TRY(check_inside(destination, to));
+    if (destination == source && !box_is_empty(box_intersect(from, to)))
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the two boxes of a copy within `%s` overlap",
-                    to->label);
-    request->extent = layout_extent(&from->layout, source);
-    request->box = layout_frame(&to->layout, target.low);
-    request->other = layout_frame(&from->layout, source.low);
-    if (to != from)
-        request->arrays[request->array_count++] = array_for_planner(from);
-    return CLEAVE_OK;
+                    source->base.label);
+    transfer_request request = request_for(TRANSFER_COPY, destination, to);
+    request.other = layout_frame(&source->base.layout, from.low);
+    return transfer_submit(destination, source, &request, &(exec_call){0}, stub);
 }
 
-static cleave_status place(const transfer *job, transfer_request *request, exec_call *call)
+/* `with` is a copy's source, a fill's element, or the program's memory. */
+static cleave_status enqueue(transfer_kind kind, cleave_array *array, const void *with,
+                             const cleave_transfer_desc *desc, call_ticket *stub)
 {
-    if (job->kind == TRANSFER_COPY)
-        return place_copy(job, request);
-    cell_box box;
-    TRY(box_or_all(job->array, job->desc.box, &box));
-    request->extent = layout_extent(&job->array->base.layout, box);
-    request->box = layout_frame(&job->array->base.layout, box.low);
-    if (job->kind == TRANSFER_FILL) {
-        call->element = job->host;
-        return CLEAVE_OK;
-    }
-    TRY(place_on_host(job, request, &call->host));
-    call->host_is_pinned = host_buffer_holding(job->array->context, call->host) != NULL;
-    return CLEAVE_OK;
+    if (kind == TRANSFER_COPY)
+        return transfer_copy(array, (cleave_array *)with, desc, stub);
+    transfer_request request;
+    exec_call call = {0};
+    TRY(transfer_begin(kind, array, desc->box, &request));
+    if (kind == TRANSFER_FILL)
+        call.element = with;
+    else
+        TRY(transfer_place_outside(array, with, desc->host_row_bytes, desc->host_plane_bytes,
+                                   &request, &call.host));
+    return transfer_submit(array, NULL, &request, &call, stub);
 }
 
-static cleave_status enqueue(const transfer *job, exec_ticket *stub)
+static cleave_status run(transfer_kind kind, cleave_array *array, const void *with,
+                         const cleave_transfer_desc *desc, size_t desc_size)
 {
-    cleave_context *context = job->array->context;
-    exec_array *arrays[] = {&job->array->base, job->source ? &job->source->base : NULL};
-    transfer_request request = {
-        .kind = job->kind, .arrays = {array_for_planner(arrays[0])}, .array_count = 1};
-    exec_call call = {.arrays = arrays, .stub = stub};
-    TRY(place(job, &request, &call));
-    TRY(planner_transfer(context->core.plans, &request, &call.decided));
-    return submit_call(context, &call, job->desc.ticket);
-}
-
-static cleave_status run(transfer *job, const cleave_transfer_desc *desc, size_t desc_size)
-{
-    cleave_context *context = job->array->context;
-    TRY(read_sized(&job->desc, sizeof job->desc, desc, desc_size, "cleave_transfer_desc"));
-    TRY(context_enter(context));
-    if (job->desc.ticket)
-        return context_leave(context, enqueue(job, NULL));
-    exec_ticket *stub = ticket_create(&context->core, false);
-    cleave_status status =
-        context_leave(context, stub ? enqueue(job, stub) : FAIL_NO_HOST_MEMORY());
-    if (status == CLEAVE_OK)
-        status = ticket_wait(stub);
-    ticket_release(stub);
-    return status;
+    cleave_transfer_desc wish;
+    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_transfer_desc"));
+    call_ticket stub = ticket_or_block(wish.ticket);
+    TRY(context_enter(array->context));
+    return finish_call(&stub,
+                       context_leave(array->context, enqueue(kind, array, with, &wish, &stub)));
 }
 
 cleave_status cleave_array_upload_sized(cleave_array *array, const void *host,
@@ -144,7 +157,7 @@ cleave_status cleave_array_upload_sized(cleave_array *array, const void *host,
 {
     REQUIRE(array);
     REQUIRE(host);
-    return run(&(transfer){.kind = TRANSFER_UPLOAD, .array = array, .host = host}, desc, desc_size);
+    return run(TRANSFER_UPLOAD, array, host, desc, desc_size);
 }
 
 cleave_status cleave_array_download_sized(cleave_array *array, void *host,
@@ -152,8 +165,7 @@ cleave_status cleave_array_download_sized(cleave_array *array, void *host,
 {
     REQUIRE(array);
     REQUIRE(host);
-    return run(&(transfer){.kind = TRANSFER_DOWNLOAD, .array = array, .host = host}, desc,
-               desc_size);
+    return run(TRANSFER_DOWNLOAD, array, host, desc, desc_size);
 }
 
 cleave_status cleave_array_fill_sized(cleave_array *array, const void *element,
@@ -161,8 +173,7 @@ cleave_status cleave_array_fill_sized(cleave_array *array, const void *element,
 {
     REQUIRE(array);
     REQUIRE(element);
-    return run(&(transfer){.kind = TRANSFER_FILL, .array = array, .host = element}, desc,
-               desc_size);
+    return run(TRANSFER_FILL, array, element, desc, desc_size);
 }
 
 cleave_status cleave_array_copy_sized(cleave_array *destination, cleave_array *source,
@@ -170,6 +181,5 @@ cleave_status cleave_array_copy_sized(cleave_array *destination, cleave_array *s
 {
     REQUIRE(destination);
     REQUIRE(source);
-    return run(&(transfer){.kind = TRANSFER_COPY, .array = destination, .source = source}, desc,
-               desc_size);
+    return run(TRANSFER_COPY, destination, source, desc, desc_size);
 }

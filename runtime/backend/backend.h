@@ -51,9 +51,29 @@ typedef struct backend_launch {
     const atomic_bool *cancel;
 } backend_launch;
 
+typedef struct foreign_memory {
+    int cuda_index; /* or -1 if it is not a GPU's */
+    uint64_t end;   /* of its allocation */
+} foreign_memory;
+
+/* For the program's own device memory and streams. All but `copy` come from its threads. */
+typedef struct foreign_ops {
+    foreign_memory (*locate)(uint64_t address);
+    /* One end is a host buffer of allocate_host, and the other may be on any GPU. */
+    cleave_status (*copy)(backend_stream *stream, const strided_copy *copies, size_t count);
+    cleave_status (*stream_device)(void *stream, int *cuda_index);
+    /* The stream is on the port's device. */
+    cleave_status (*stream_wait)(backend_port *port, void *stream, backend_event *event);
+    cleave_status (*event_record)(backend_port *port, backend_event *event, void *stream);
+} foreign_ops;
+
 typedef struct backend {
     cleave_status (*open)(const device_info *device, backend_port **port, port_traits *traits);
     void (*close)(backend_port *port);
+    /* After the caller's code has run on the worker, and may have changed its device. */
+    cleave_status (*make_current)(backend_port *port);
+    /* Waits for all work on the device, the program's own too, and lets its printf output out. */
+    cleave_status (*settle)(backend_port *port);
 
     cleave_status (*allocate)(backend_port *port, uint64_t bytes, uint64_t *address);
     void (*free)(backend_port *port, uint64_t address, uint64_t bytes);
@@ -104,6 +124,8 @@ typedef struct backend {
                                      uint32_t shared_bytes, uint64_t *blocks);
     cleave_status (*launch)(backend_port *port, backend_stream *stream,
                             const backend_launch *launch);
+
+    const foreign_ops *foreign; /* NULL where a program can have no memory or streams on a device */
 } backend;
 
 extern const backend CUDA_BACKEND;

@@ -12,6 +12,7 @@
     X(cudaDeviceEnablePeerAccess)                    \
     X(cudaDeviceGetAttribute)                        \
     X(cudaDeviceGetStreamPriorityRange)              \
+    X(cudaDeviceSynchronize)                         \
     X(cudaDriverGetVersion)                          \
     X(cudaEventCreateWithFlags)                      \
     X(cudaEventDestroy)                              \
@@ -32,6 +33,7 @@
     X(cudaLibraryLoadData)                           \
     X(cudaLibraryUnload)                             \
     X(cudaMalloc)                                    \
+    X(cudaMemcpy2DAsync)                             \
     X(cudaMemcpyAsync)                               \
     X(cudaOccupancyMaxActiveBlocksPerMultiprocessor) \
     X(cudaPointerGetAttributes)                      \
@@ -41,12 +43,17 @@
     X(cudaStreamSynchronize)                         \
     X(cudaStreamWaitEvent)
 
-/* The event calls are the driver's because they also come from the caller's threads, where a
- * runtime call would create a context on device 0. */
+/* Calls that come from the caller's threads are the driver's, since there a runtime call would
+ * create a context on device 0. */
 #define CUDA_DRIVER_CALLS(X)         \
+    X(cuCtxGetCurrent)               \
+    X(cuCtxGetDevice)                \
+    X(cuCtxPopCurrent)               \
+    X(cuCtxPushCurrent)              \
     X(cuDeviceGetAttribute)          \
     X(cuEventElapsedTime)            \
     X(cuEventQuery)                  \
+    X(cuEventRecord)                 \
     X(cuMemAddressFree)              \
     X(cuMemAddressReserve)           \
     X(cuMemCreate)                   \
@@ -54,7 +61,10 @@
     X(cuMemMap)                      \
     X(cuMemRelease)                  \
     X(cuMemSetAccess)                \
-    X(cuMemUnmap)
+    X(cuMemUnmap)                    \
+    X(cuPointerGetAttributes)        \
+    X(cuStreamGetCtx)                \
+    X(cuStreamWaitEvent)
 
 typedef struct cuda_table {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a field's name */

@@ -5,6 +5,8 @@
 #include "exec/engine.h"
 #include "exec/storage.h"
 
+#include <cleave/launch.h>
+
 enum {
     ARRAY_LABEL_BYTES = 96,
     ARRAY_REMEMBERED_PLANS = 16
@@ -14,8 +16,9 @@ typedef struct exec_array {
     char label[ARRAY_LABEL_BYTES];
     array_layout layout;
     array_state *state;
-    mark *marks;     /* for each record of the state */
-    storage *stores; /* for each partition */
+    mark *marks;            /* for each record of the state */
+    storage *stores;        /* for each partition */
+    cleave_access lent_for; /* 0 unless the program has a pointer to it */
     /* Recent plans, and its number in each, for which its memory is in place. */
     struct {
         uint64_t serial;
@@ -23,15 +26,22 @@ typedef struct exec_array {
     } backed_for[ARRAY_REMEMBERED_PLANS];
 } exec_array;
 
-/* The label and the layout are the caller's to set. `borrowed` is NULL, or for each partition the
- * address of memory that it did not allocate and that already holds the array's value. */
-cleave_status array_open(engine *core, exec_array *array, const uint64_t *borrowed);
+typedef struct array_origin {
+    /* A module's variable: its address on each partition, and how many of them hold its value. */
+    const uint64_t *borrowed;
+    uint32_t holders;
+    /* A tiled array: for each axis, the element of its constant edges, or NULL for zeros. */
+    const void *constants[3];
+} array_origin;
+
+/* The label and the layout are the caller's to set. */
+cleave_status array_open(engine *core, exec_array *array, const array_origin *origin);
 /* Waits for the work that uses it. */
 void array_close(engine *core, exec_array *array);
 
 static inline uint64_t array_address(const exec_array *array)
 {
-    return array->stores[0].address;
+    return array->layout.tiles ? 0 : array->stores[0].address;
 }
 
 static inline plan_array array_for_planner(const exec_array *array)
@@ -43,8 +53,9 @@ static inline plan_array array_for_planner(const exec_array *array)
  * the slack will do, since programs keep pointers just outside their arrays. */
 exec_array *array_at(const engine *core, uint64_t address, bool or_beside);
 
-/* Puts memory behind everything that the plan touches, freeing pages that hold nothing current if
- * it has to. */
+/* These put memory behind a new array, and behind everything that a plan touches. If they have to,
+ * they free pages that hold nothing which would be lost. */
+cleave_status array_place(engine *core, exec_array *array);
 cleave_status arrays_back(engine *core, const plan *steps, exec_array *const *arrays);
 
 /* Lets a partition read another's storage directly. */

@@ -28,7 +28,7 @@ typedef struct engine {
     host_uses uses;
     cleave_stats stats;
 
-    struct exec_array **arrays; /* by address */
+    struct exec_array **arrays; /* by address: the tiled ones, which have none, come first */
     size_t array_count, array_capacity;
 } engine;
 
@@ -49,5 +49,10 @@ cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
 /* Whether `reader` takes bytes straight from `owner`'s memory. The first call for a pair of
  * devices sets the link up. */
 cleave_status engine_route(engine *core, uint32_t reader, uint32_t owner, bool *direct);
+/* From now on that pair of devices is staged, with this thread's message as the reason. */
+void engine_give_up_route(engine *core, uint32_t reader, uint32_t owner);
+
+/* Waits for all work on the devices of partitions first to end - 1, the program's own too. */
+cleave_status engine_settle(engine *core, uint32_t first, uint32_t end);
 
 #endif

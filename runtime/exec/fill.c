@@ -52,8 +52,8 @@ cleave_status fill_enqueue(submission *job, const plan_step *step)
         fill->element = arena_copy(&work->memory, job->call->element, fill->element_size, 1);
     }
     for (size_t m = 0; fill && m < step->moves.count; m++) {
-        for (size_t i = 0; i < step->moves.items[m].copy_count; i++) {
-            strided_copy place = step->moves.items[m].copies[i];
+        for (size_t i = 0; i < step->moves.items[m].copies.count; i++) {
+            strided_copy place = step->moves.items[m].copies.items[i];
             place.to.start += array->stores[step->partition].address;
             ARENA_PUSH(&work->memory, &fill->places, place);
         }

@@ -1,6 +1,7 @@
 #include "exec/guard.h"
 
 #include "base/numbers.h"
+#include "plan/tiles.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,9 +11,11 @@
 typedef struct guarded_array {
     char label[ARRAY_LABEL_BYTES];
     array_layout layout;
-    span range;      /* its addresses */
-    span with_slack; /* as far as the slack has memory */
-    const footprint *allowed;
+    span range;        /* its addresses */
+    span with_slack;   /* as far as the slack has memory */
+    footprint allowed; /* as offsets in its storage */
+    bool is_tile;
+    tile_storage tile;
 } guarded_array;
 
 typedef struct guard {
@@ -36,11 +39,32 @@ static bool allowed_run(const guarded_array *array, uint64_t address, bool write
     }
     /* What a piece may write is current before it runs, so it may read that too. */
     uint64_t offset = address - array->range.start;
-    if ((write || !region_find(array->allowed->reads, offset, run)) &&
-        !region_find(array->allowed->writes, offset, run))
+    if ((write || !region_find(array->allowed.reads, offset, run)) &&
+        !region_find(array->allowed.writes, offset, run))
         return false;
     *run = (span){array->range.start + run->start, array->range.start + run->end};
     return true;
+}
+
+static void describe_cell_of_tile(const guarded_array *array, uint64_t address, char *words,
+                                  size_t room)
+{
+    frame place = array->tile.place;
+    int64_t element = (int64_t)array->layout.element_size;
+    int64_t width = (array->tile.stored.high[0] - array->tile.stored.low[0]) * element;
+    /* The nearer half of the padding counts as lying before the next row. */
+    int64_t margin = ((int64_t)place.row - width) / 2;
+    int64_t offset = (int64_t)(address - array->range.start - place.start) + margin;
+    int64_t row = divide_floor(offset, (int64_t)place.row);
+    int64_t rows = (int64_t)(place.plane / place.row);
+    int64_t plane =
+        row < 0 ? 0
+                : min_i64(row / rows, array->tile.stored.high[2] - array->tile.stored.low[2] - 1);
+    const int64_t *low = array->tile.stored.low;
+    snprintf(words, room,
+             "at cell (%" PRId64 ",%" PRId64 ",%" PRId64 "), outside its declared reach",
+             low[0] + divide_floor(offset - row * (int64_t)place.row - margin, element),
+             low[1] + row - plane * rows, low[2] + plane);
 }
 
 static void describe_place(const guarded_array *array, uint64_t address, char *words, size_t room)
@@ -48,7 +72,9 @@ static void describe_place(const guarded_array *array, uint64_t address, char *w
     const uint64_t *shape = array->layout.shape;
     int64_t cell[3];
     layout_cell_at(&array->layout, address - array->range.start, cell);
-    if (address < array->range.start)
+    if (array->is_tile)
+        describe_cell_of_tile(array, address, words, room);
+    else if (address < array->range.start)
         snprintf(words, room, "%" PRIu64 " bytes before its start", array->range.start - address);
     else if (address >= array->range.end)
         snprintf(words, room, "%" PRIu64 " bytes past its end", address - array->range.end);
@@ -123,6 +149,25 @@ static cleave_status allow(void *user, const interpreter_access *access, interpr
     return CLEAVE_OK;
 }
 
+static void guard_tile(arena *memory, const array_layout *layout, uint32_t partition_index,
+                       guarded_array *array)
+{
+    array->is_tile = true;
+    array->tile = tile_storage_of(layout, partition_index);
+    frame global = layout_frame(layout, array->tile.stored.low);
+    array->allowed =
+        (footprint){frame_translate(memory, array->allowed.reads, global, array->tile.place),
+                    frame_translate(memory, array->allowed.writes, global, array->tile.place)};
+}
+
+static void allow_slack(const storage *store, region touched, guarded_array *array)
+{
+    if (storage_slack_comes_with(store, touched, false))
+        array->with_slack.start -= store->slack;
+    if (storage_slack_comes_with(store, touched, true))
+        array->with_slack.end += store->slack;
+}
+
 interpreter_guard guard_create(arena *memory, const exec_call *call, const plan_piece *piece)
 {
     const plan *steps = call->decided.steps;
@@ -133,16 +178,16 @@ interpreter_guard guard_create(arena *memory, const exec_call *call, const plan_
                    .host_buffer_count = call->kernel->host_buffer_count};
     for (uint32_t i = 0; rules.arrays && i < steps->array_count; i++) {
         const storage *store = &call->arrays[i]->stores[piece->partition];
-        region touched = steps->effects[i].touched[piece->partition];
         guarded_array *array = &rules.arrays[i];
         memcpy(array->label, call->arrays[i]->label, sizeof array->label);
         array->layout = call->arrays[i]->layout;
-        array->allowed = &piece->footprints[i];
+        array->layout.tiles = NULL;
+        array->allowed = piece->footprints[i];
         array->range = array->with_slack = (span){store->address, store->address + store->bytes};
-        if (storage_slack_comes_with(store, touched, false))
-            array->with_slack.start -= store->slack;
-        if (storage_slack_comes_with(store, touched, true))
-            array->with_slack.end += store->slack;
+        if (store->is_tile)
+            guard_tile(memory, &call->arrays[i]->layout, piece->partition, array);
+        else
+            allow_slack(store, steps->effects[i].touched[piece->partition], array);
     }
     return (interpreter_guard){allow, arena_copy(memory, &rules, 1, sizeof rules)};
 }

@@ -1,6 +1,7 @@
 #include "exec/lane.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 
 static const uint64_t MOST_QUEUED = 4096;
 
@@ -87,14 +88,30 @@ bool mark_is_done(mark moment)
         return true;
     if (queue->issued < moment.sequence)
         return false;
-    bool done = queue->on_host;
-    if (!done && !queue->trouble->happened)
-        failure_note(queue->trouble, queue->ops->event_query(*event_of(moment), &done));
+    /* Work that reached the device before a failure still has to end before memory is freed. */
+    mark real = {queue, min_u64(moment.sequence, queue->recorded)};
+    bool done = is_known_done(real) || queue->on_host;
+    cleave_status status = done ? CLEAVE_OK : queue->ops->event_query(*event_of(real), &done);
+    failure_note(queue->trouble, status);
+    done = done || status != CLEAVE_OK;
     uint64_t known = queue->finished;
     while (done && known < moment.sequence &&
            !atomic_compare_exchange_weak(&queue->finished, &known, moment.sequence))
         continue;
-    return done || queue->trouble->happened;
+    return done;
+}
+
+backend_event *mark_event(mark moment)
+{
+    return *event_of(moment);
+}
+
+void marks_wait_for_issue(const mark *moments, size_t count)
+{
+    double start = clock_seconds();
+    for (size_t i = 0; i < count; i++)
+        while (moments[i].queue->issued < moments[i].sequence)
+            clock_pause_since(start);
 }
 
 void marks_wait(const mark *moments, size_t count)
@@ -169,18 +186,21 @@ static cleave_status order_after(lane *queue, mark moment)
     return queue->ops->stream_wait(queue->stream, *event_of(moment));
 }
 
-static cleave_status issue(lane *queue, command *work)
+static cleave_status run(lane *queue, command *work)
 {
     for (size_t i = 0; !queue->on_host && i < work->waits.count; i++)
         TRY(order_after(queue, work->waits.items[i]));
-    if (work->run)
-        TRY(work->run(work->data, queue));
-    if (queue->on_host)
-        return CLEAVE_OK;
+    return work->run ? work->run(work->data, queue) : CLEAVE_OK;
+}
+
+static cleave_status record(lane *queue, const command *work)
+{
     backend_event **event = event_of((mark){queue, work->sequence});
     if (!*event)
         TRY(queue->ops->event_create(false, event));
-    return queue->ops->event_record(*event, queue->stream);
+    TRY(queue->ops->event_record(*event, queue->stream));
+    queue->recorded = work->sequence;
+    return CLEAVE_OK;
 }
 
 lane_progress lane_advance(lane *queue)
@@ -192,8 +212,12 @@ lane_progress lane_advance(lane *queue)
     if (!work || progress != LANE_ISSUED)
         return progress;
 
-    if (!queue->trouble->happened)
-        failure_note(queue->trouble, issue(queue, work));
+    if (!queue->trouble->happened) {
+        /* A command that fails may have started some work, so its end is recorded all the same. */
+        failure_note(queue->trouble, run(queue, work));
+        if (!queue->on_host)
+            failure_note(queue->trouble, record(queue, work));
+    }
     pthread_mutex_lock(&queue->lock);
     queue->head = work->next;
     if (!queue->head)

@@ -50,6 +50,7 @@ struct lane {
 
     uint64_t enqueued; /* under the lock of whoever enqueues */
     _Atomic uint64_t issued;
+    _Atomic uint64_t recorded; /* stops short of `issued` after a failure */
     _Atomic uint64_t finished; /* may lag behind the truth */
     backend_event *events[LANE_EVENTS];
 
@@ -100,5 +101,9 @@ lane_progress lane_advance(lane *queue);
 /* These may come from any thread. */
 bool mark_is_done(mark moment);
 void marks_wait(const mark *moments, size_t count);
+/* Until their workers have issued them. */
+void marks_wait_for_issue(const mark *moments, size_t count);
+/* An event of an issued command on a device, which is done no sooner than that is. */
+backend_event *mark_event(mark moment);
 
 #endif

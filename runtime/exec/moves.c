@@ -10,11 +10,14 @@ static const uint64_t PACKING_ALIGNMENT = 16;
 typedef struct copy_data {
     copy_list copies;
     bool from_peers;
+    bool is_foreign; /* one end is the program's own device memory, on any GPU */
 } copy_data;
 
 static cleave_status run_copies(void *data, lane *queue)
 {
     const copy_data *work = data;
+    if (work->is_foreign)
+        return queue->ops->foreign->copy(queue->stream, work->copies.items, work->copies.count);
     if (!queue->on_host)
         return queue->ops->copy(queue->port, queue->stream, work->copies.items, work->copies.count,
                                 work->from_peers);
@@ -48,64 +51,91 @@ static void add_host_waits(const submission *job, command *work)
 
 static uint64_t base_of(const submission *job, uint32_t array, uint32_t partition_index)
 {
-    return array == PLAN_NO_ARRAY ? job->call->host.start
+    return array == PLAN_NO_ARRAY ? job->call->host.addresses.start
                                   : job->call->arrays[array]->stores[partition_index].address;
 }
 
-static strided_copy addressed(const submission *job, const plan_step *step, const plan_move *move,
-                              size_t index)
+strided_copy move_copy(const submission *job, const plan_step *step, const plan_move *move,
+                       size_t index)
 {
-    strided_copy copy = move->copies[index];
+    strided_copy copy = move->copies.items[index];
     copy.to.start += base_of(job, move->to_array, step->partition);
     copy.from.start += base_of(job, move->from_array, move->source);
     return copy;
 }
 
-static cleave_status is_direct(const submission *job, const plan_step *step, const plan_move *move,
+static bool is_on_a_gpu(const submission *job, const plan_step *step)
+{
+    return step->kind != STEP_GATHER && job->call->host.cuda_index >= 0;
+}
+
+static cleave_status is_direct(const submission *job, const plan_step *step, uint32_t source,
                                bool *direct)
 {
-    *direct = job->call->host_is_pinned;
-    return step->kind == STEP_GATHER
-               ? engine_route(job->core, step->partition, move->source, direct)
-               : CLEAVE_OK;
+    if (step->kind == STEP_GATHER)
+        return engine_route(job->core, step->partition, source, direct);
+    *direct = is_on_a_gpu(job, step) ? !job->core->options.always_stage &&
+                                           job->call->host.cuda_index ==
+                                               job->core->partitions[source].device->cuda_index
+                                     : job->call->host.is_pinned;
+    return CLEAVE_OK;
 }
 
 /* A staged move uses a ring of the partition that is read, or for an upload of its own. */
-static staging_ring *ring_of(const submission *job, const plan_step *step, const plan_move *move)
+static staging_ring *ring_of(const submission *job, const plan_step *step, uint32_t source)
 {
-    partition *source = &job->core->partitions[move->source];
-    return step->kind == STEP_UPLOAD ? &source->inbound : &source->outbound;
+    partition *part = &job->core->partitions[source];
+    return step->kind == STEP_UPLOAD ? &part->inbound : &part->outbound;
+}
+
+static cleave_status prepare_move(submission *job, const plan_step *step, const plan_move *move)
+{
+    bool direct = false;
+    TRY(is_direct(job, step, move->source, &direct));
+    if (direct && step->kind == STEP_GATHER &&
+        array_grant(job->core, job->call->arrays[move->from_array], step->partition,
+                    move->source) != CLEAVE_OK) {
+        engine_give_up_route(job->core, step->partition, move->source);
+        job->routes_changed = true;
+    }
+    if (direct)
+        return CLEAVE_OK;
+    return partition_prepare_staging(&job->core->partitions[move->source],
+                                     ring_of(job, step, move->source),
+                                     step->kind != STEP_GATHER && !is_on_a_gpu(job, step));
 }
 
 cleave_status moves_prepare(submission *job, const plan_step *step)
 {
-    for (size_t i = 0; step->kind != STEP_FILL && i < step->moves.count; i++) {
-        const plan_move *move = &step->moves.items[i];
-        bool direct = false;
-        TRY(is_direct(job, step, move, &direct));
-        if (!direct)
-            TRY(partition_prepare_staging(&job->core->partitions[move->source],
-                                          ring_of(job, step, move), step->kind != STEP_GATHER));
-        else if (step->kind == STEP_GATHER)
-            TRY(array_grant(job->core, job->call->arrays[move->from_array], step->partition,
-                            move->source));
-    }
+    for (size_t i = 0; i < step->moves.count; i++)
+        TRY(prepare_move(job, step, &step->moves.items[i]));
     return CLEAVE_OK;
 }
 
-/* How far a staged move has come. */
+/* How far a step's staged moves from one source have come. They share their chunks. */
 typedef struct progress {
-    size_t copy;
+    uint32_t source;
+    size_t move, copy;
     uint64_t done;
 } progress;
 
+static bool find_next_copy(const plan_step *step, progress *at)
+{
+    for (; at->move < step->moves.count; at->move++, at->copy = 0) {
+        const plan_move *move = &step->moves.items[at->move];
+        if (move->source == at->source && at->copy < move->copies.count)
+            return true;
+    }
+    return false;
+}
+
 /* Fills the two halves of a chunk, whose buffer is at address 0 for now. Returns its bytes. */
-static uint64_t pack_chunk(const submission *job, const plan_step *step, const plan_move *move,
-                           progress *at, uint64_t room, command *send, command *receive)
+static uint64_t pack_chunk(const submission *job, const plan_step *step, progress *at,
+                           uint64_t room, command *send, command *receive)
 {
     uint64_t used = 0;
-    while (at->copy < move->copy_count && used < room) {
-        strided_copy whole = addressed(job, step, move, at->copy);
+    while (used < room && find_next_copy(step, at)) {
+        strided_copy whole = move_copy(job, step, &step->moves.items[at->move], at->copy);
         strided_copy part = strided_part(&whole, at->done, room - used);
         strided_copy packing = part;
         strided_copy unpacking = part;
@@ -113,79 +143,78 @@ static uint64_t pack_chunk(const submission *job, const plan_step *step, const p
         add_copy(send, strided_simplify(packing));
         add_copy(receive, strided_simplify(unpacking));
         used = round_up(used + strided_bytes(&part), PACKING_ALIGNMENT);
-        at->done += strided_bytes(&part);
-        if (at->done == strided_bytes(&whole))
-            *at = (progress){at->copy + 1, 0};
+        at->done = (at->done + strided_bytes(&part)) % strided_bytes(&whole);
+        at->copy += at->done == 0;
     }
     return used;
 }
 
-/* Gives the chunk its cells of the ring. Returns the first. */
-static size_t place_chunk(staging_ring *ring, uint64_t cell_bytes, size_t cells, command *send,
-                          command *receive)
+static void place_chunk(uint64_t address, copy_data *packing, copy_data *unpacking)
 {
-    size_t first = ring->next_cell + cells > STAGING_CELLS ? 0 : ring->next_cell;
-    ring->next_cell = first + cells;
-    if (!send || !send->data || !receive || !receive->data)
-        return first;
-    for (size_t cell = first; cell < first + cells; cell++)
-        mark_list_add(&send->memory, &send->waits, ring->readers[cell]);
-    uint64_t address = address_of(ring->buffer) + first * cell_bytes;
-    copy_list *packing = &((copy_data *)send->data)->copies;
-    copy_list *unpacking = &((copy_data *)receive->data)->copies;
-    for (size_t i = 0; i < packing->count; i++)
-        packing->items[i].to.start += address;
-    for (size_t i = 0; i < unpacking->count; i++)
-        unpacking->items[i].from.start += address;
-    return first;
+    for (size_t i = 0; i < packing->copies.count; i++)
+        packing->copies.items[i].to.start += address;
+    for (size_t i = 0; i < unpacking->copies.count; i++)
+        unpacking->copies.items[i].from.start += address;
 }
 
-static cleave_status stage_chunk(submission *job, const plan_step *step, const plan_move *move,
-                                 progress *at)
+/* One half of a chunk. That which touches the program's memory runs on the host, unless that memory
+ * is a GPU's. Returns its lane. */
+static int finish_half(submission *job, const plan_step *step, bool is_programs, int device_lane,
+                       uint32_t memory, command *half)
 {
-    partition *sender = &job->core->partitions[move->source];
-    partition *receiver = &job->core->partitions[step->partition];
-    int send_lane = step->kind == STEP_UPLOAD ? LANE_HOST_IN : LANE_OUTBOUND;
-    int receive_lane = step->kind == STEP_DOWNLOAD ? LANE_HOST_OUT : (int)step->lane;
-    staging_ring *ring = ring_of(job, step, move);
-    uint64_t cell_bytes = sender->traits.staging_bytes / STAGING_CELLS;
+    if (!is_programs) {
+        submission_add_edges(job, step, memory, half);
+        return device_lane;
+    }
+    add_host_waits(job, half);
+    ((copy_data *)half->data)->is_foreign = is_on_a_gpu(job, step);
+    if (is_on_a_gpu(job, step))
+        return (int)step->lane;
+    return step->kind == STEP_UPLOAD ? LANE_HOST_IN : LANE_HOST_OUT;
+}
 
+static cleave_status stage_chunk(submission *job, const plan_step *step, progress *at)
+{
+    partition *sender = &job->core->partitions[at->source];
+    partition *receiver = &job->core->partitions[step->partition];
+    staging_ring *ring = ring_of(job, step, at->source);
     command *send = copy_command();
     command *receive = copy_command();
-    uint64_t bytes = pack_chunk(job, step, move, at,
-                                sender->traits.staging_bytes / CHUNKS_IN_A_RING, send, receive);
-    size_t cells = divide_up(bytes, cell_bytes);
-    size_t first = place_chunk(ring, cell_bytes, cells, send, receive);
-    if (step->kind == STEP_UPLOAD)
-        add_host_waits(job, send);
-    else
-        submission_add_edges(job, step, move->source, send);
-    if (step->kind == STEP_DOWNLOAD)
-        add_host_waits(job, receive);
-    else
-        submission_add_edges(job, step, step->partition, receive);
-
-    cleave_status status = receive && !receive->memory.failed ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
-    if (status == CLEAVE_OK)
-        status = submission_enqueue(job, sender, send_lane, send);
-    else
+    if (!send || !send->data || !receive || !receive->data) {
         command_destroy(send);
-    if (status != CLEAVE_OK || !receive) {
         command_destroy(receive);
-        return status;
+        return FAIL_NO_HOST_MEMORY();
     }
-    mark_list_add(&receive->memory, &receive->waits, lane_latest(&sender->lanes[send_lane]));
-    TRY(submission_enqueue(job, receiver, receive_lane, receive));
-    for (size_t cell = first; cell < first + cells; cell++)
-        ring->readers[cell] = lane_latest(&receiver->lanes[receive_lane]);
+    staging_lease lease = staging_take(
+        ring, pack_chunk(job, step, at, ring->bytes / CHUNKS_IN_A_RING, send, receive), send);
+    place_chunk(lease.address, send->data, receive->data);
+    int send_lane =
+        finish_half(job, step, step->kind == STEP_UPLOAD, LANE_OUTBOUND, at->source, send);
+    int receive_lane = finish_half(job, step, step->kind == STEP_DOWNLOAD, (int)step->lane,
+                                   step->partition, receive);
+    mark received = {0};
+    TRY(submission_enqueue_pair(job, (lane_command){sender, send_lane, send},
+                                (lane_command){receiver, receive_lane, receive}, &received));
+    staging_give_back(lease, received);
+    return CLEAVE_OK;
+}
+
+/* Takes all moves from the source of this one, unless an earlier one has. */
+static cleave_status stage_from(submission *job, const plan_step *step, size_t move)
+{
+    progress at = {.source = step->moves.items[move].source};
+    if (find_next_copy(step, &at) && at.move < move)
+        return CLEAVE_OK;
+    while (find_next_copy(step, &at))
+        TRY(stage_chunk(job, step, &at));
     return CLEAVE_OK;
 }
 
 static void add_direct(submission *job, const plan_step *step, const plan_move *move, command *work)
 {
     const partition *parts = job->core->partitions;
-    for (size_t i = 0; i < move->copy_count; i++)
-        add_copy(work, addressed(job, step, move, i));
+    for (size_t i = 0; i < move->copies.count; i++)
+        add_copy(work, move_copy(job, step, move, i));
     submission_add_edges(job, step, move->source, work);
     if (work && work->data && parts[move->source].device != parts[step->partition].device)
         ((copy_data *)work->data)->from_peers = true;
@@ -211,15 +240,15 @@ cleave_status moves_enqueue(submission *job, const plan_step *step)
     for (size_t i = 0; status == CLEAVE_OK && i < step->moves.count; i++) {
         const plan_move *move = &step->moves.items[i];
         bool direct = false;
-        status = is_direct(job, step, move, &direct);
+        status = is_direct(job, step, move->source, &direct);
         count_move(&job->core->stats, step, move, direct);
         if (direct && !any_direct)
             work = copy_command();
         any_direct = any_direct || direct;
         if (direct)
             add_direct(job, step, move, work);
-        for (progress at = {0}; !direct && status == CLEAVE_OK && at.copy < move->copy_count;)
-            status = stage_chunk(job, step, move, &at);
+        else if (status == CLEAVE_OK)
+            status = stage_from(job, step, i);
     }
     if (status != CLEAVE_OK || !any_direct) {
         command_destroy(work);

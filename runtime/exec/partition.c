@@ -57,6 +57,7 @@ cleave_status partition_close(partition *part, void *unused)
         part->ops->free_host(part->inbound.buffer);
     if (part->outbound.buffer)
         part->ops->free_host(part->outbound.buffer);
+    reducer_close(part->reductions);
     part->ops->close(part->port);
     return CLEAVE_OK;
 }
@@ -81,8 +82,8 @@ typedef struct ring_errand {
 static cleave_status allocate_ring(void *user)
 {
     const ring_errand *errand = user;
-    return errand->part->ops->allocate_host(errand->part->traits.staging_bytes,
-                                            &errand->ring->buffer);
+    errand->ring->bytes = errand->part->traits.staging_bytes;
+    return errand->part->ops->allocate_host(errand->ring->bytes, &errand->ring->buffer);
 }
 
 cleave_status partition_prepare_staging(partition *part, staging_ring *ring, bool for_host)

@@ -2,8 +2,10 @@
 #ifndef EXEC_PARTITION_H
 #define EXEC_PARTITION_H
 
+#include "exec/staging.h"
 #include "exec/worker.h"
 #include "plan/state.h"
+#include "reduce/reduce.h"
 
 /* The planner's lanes come first. These two copy between pageable and pinned host memory. */
 enum {
@@ -11,18 +13,6 @@ enum {
     LANE_HOST_OUT,
     PARTITION_LANES
 };
-
-enum {
-    STAGING_CELLS = 256
-};
-
-/* Pinned memory that is used round and round. Each cell remembers the last command that reads it.
- */
-typedef struct staging_ring {
-    void *buffer;
-    size_t next_cell;
-    mark readers[STAGING_CELLS];
-} staging_ring;
 
 typedef struct partition {
     uint32_t index;
@@ -38,6 +28,7 @@ typedef struct partition {
     worker issuer; /* makes all of the partition's calls to its device */
     worker copier; /* serves the host lanes, from their first use */
     staging_ring inbound, outbound;
+    reducer *reductions; /* from the first */
 
     uint64_t capacity_bytes, used_bytes, peak_bytes;
 

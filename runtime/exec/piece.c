@@ -24,9 +24,10 @@ static void release_piece(void *data)
 }
 
 static void localise_parameters(const exec_call *call, const plan_piece *piece,
-                                unsigned char *parameters)
+                                backend_launch *launch)
 {
     const kernel_call *kernel = call->kernel;
+    unsigned char *parameters = launch->parameters;
     for (size_t i = 0; i < kernel->relocation_count; i++) {
         const exec_array *array = call->arrays[kernel->relocations[i].array];
         unsigned char *word = parameters + kernel->relocations[i].offset;
@@ -35,11 +36,15 @@ static void localise_parameters(const exec_call *call, const plan_piece *piece,
         address += array->stores[piece->partition].address - array_address(array);
         memcpy(word, &address, sizeof address);
     }
+    if (kernel->adapt)
+        kernel->adapt(kernel->user, piece, launch);
     if (!kernel->shifted)
         return;
+    /* An adapted piece is a launch of its own. */
     unsigned char *shift = parameters + kernel->parameter_offsets[kernel->parameter_count - 6];
-    memcpy(shift, piece->blocks.first, sizeof piece->blocks.first);
-    memcpy(shift + sizeof piece->blocks.first, kernel->grid, sizeof kernel->grid);
+    memcpy(shift, launch->first_block, sizeof launch->first_block);
+    memcpy(shift + sizeof launch->first_block, kernel->adapt ? launch->grid : kernel->grid,
+           sizeof kernel->grid);
 }
 
 static void describe_launch(submission *job, const plan_piece *piece, arena *memory,
@@ -59,24 +64,33 @@ static void describe_launch(submission *job, const plan_piece *piece, arena *mem
     memcpy(launch->first_block, piece->blocks.first, sizeof launch->first_block);
     memcpy(launch->block, kernel->block, sizeof launch->block);
     if (launch->parameters)
-        localise_parameters(job->call, piece, launch->parameters);
+        localise_parameters(job->call, piece, launch);
     if (job->core->partitions[piece->partition].traits.checks_accesses)
         launch->guard = guard_create(memory, job->call, piece);
 }
 
+static void make_launch(submission *job, const plan_piece *piece, command *work)
+{
+    piece_data *data = ARENA_NEW(&work->memory, piece_data, 1);
+    if (!data)
+        return;
+    data->name = job->call->kernel->name;
+    data->steps = plan_retain(job->steps);
+    describe_launch(job, piece, &work->memory, &data->launch);
+    work->run = run_piece;
+    work->release = release_piece;
+    work->data = data;
+    job->core->stats.pieces++;
+}
+
 cleave_status piece_enqueue(submission *job, const plan_step *step)
 {
+    const plan_piece *piece = &job->steps->cut.pieces[step->piece];
     command *work = command_create();
-    piece_data *piece = work ? ARENA_NEW(&work->memory, piece_data, 1) : NULL;
-    if (piece) {
-        piece->name = job->call->kernel->name;
-        piece->steps = plan_retain(job->steps);
-        describe_launch(job, &job->steps->cut.pieces[step->piece], &work->memory, &piece->launch);
-        work->run = run_piece;
-        work->release = release_piece;
-        work->data = piece;
-    }
-    job->core->stats.pieces++;
+    if (work && job->call->kernel)
+        make_launch(job, piece, work);
+    else if (work)
+        job->call->make_piece(job->call->user, piece, work);
     submission_add_edges(job, step, step->partition, work);
     return submission_enqueue(job, &job->core->partitions[step->partition], (int)step->lane, work);
 }

@@ -38,7 +38,7 @@ static cleave_status place(storage *store, partition *part)
 {
     uint64_t page = part->traits.page_bytes;
     uint64_t start = 0;
-    store->paged = page && store->bytes > LARGEST_PLAIN_PAGES * page;
+    store->paged = page && !store->is_tile && store->bytes > LARGEST_PLAIN_PAGES * page;
     uint64_t bytes = range_bytes(store, part);
     if (store->paged) {
         TRY(part->ops->reserve(part->port, bytes, &start));

@@ -12,6 +12,7 @@ typedef struct storage {
     uint64_t slack;   /* readable on either side, since kernels load just outside and discard it */
     uint64_t address; /* of the first byte, or 0 before the first use */
     bool borrowed;    /* its memory is a module's */
+    bool is_tile;     /* and so needed whole */
 
     bool paged;
     span *chunks; /* each one mapping, as offsets from address - slack, in rising order */

@@ -9,7 +9,9 @@ typedef struct submission {
     const exec_call *call;
     plan *steps;
     mark *step_marks;
-    mark_list host_waits; /* for whatever touches the program's memory */
+    mark_list host_waits;        /* for whatever touches the program's memory */
+    bool routes_changed;         /* while it was being prepared */
+    struct running_total *total; /* of a reduction */
     arena scratch;
 } submission;
 
@@ -20,8 +22,24 @@ void submission_add_edges(const submission *job, const plan_step *step, uint32_t
 /* Takes over the command, which may be NULL or have run out of memory: that is then the result. */
 cleave_status submission_enqueue(submission *job, partition *part, int lane_index, command *work);
 
+typedef struct lane_command {
+    partition *part;
+    int lane_index;
+    command *work;
+} lane_command;
+
+/* Likewise for two commands, of which the second follows the first. `end` is the second's mark. */
+cleave_status submission_enqueue_pair(submission *job, lane_command first, lane_command second,
+                                      mark *end);
+
 cleave_status moves_prepare(submission *job, const plan_step *step);
 cleave_status moves_enqueue(submission *job, const plan_step *step);
+strided_copy move_copy(const submission *job, const plan_step *step, const plan_move *move,
+                       size_t index);
+cleave_status reduction_prepare(submission *job, const plan_step *step);
+cleave_status reduction_enqueue(submission *job, const plan_step *step);
+/* After the last step, whatever came of them. */
+void reduction_close(submission *job);
 cleave_status fill_enqueue(submission *job, const plan_step *step);
 cleave_status piece_enqueue(submission *job, const plan_step *step);
 

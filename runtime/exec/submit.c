@@ -32,12 +32,53 @@ cleave_status submission_enqueue(submission *job, partition *part, int lane_inde
     return status;
 }
 
+cleave_status submission_enqueue_pair(submission *job, lane_command first, lane_command second,
+                                      mark *end)
+{
+    cleave_status status = submission_enqueue(job, first.part, first.lane_index, first.work);
+    if (status != CLEAVE_OK) {
+        command_destroy(second.work);
+        return status;
+    }
+    if (second.work)
+        mark_list_add(&second.work->memory, &second.work->waits,
+                      lane_latest(&first.part->lanes[first.lane_index]));
+    TRY(submission_enqueue(job, second.part, second.lane_index, second.work));
+    *end = lane_latest(&second.part->lanes[second.lane_index]);
+    return CLEAVE_OK;
+}
+
+static cleave_status prepare_steps(submission *job)
+{
+    job->routes_changed = false;
+    for (size_t i = 0; i < job->steps->step_count; i++) {
+        const plan_step *step = &job->steps->steps[i];
+        if (step->kind == STEP_REDUCE)
+            TRY(reduction_prepare(job, step));
+        else if (step->kind != STEP_FILL)
+            TRY(moves_prepare(job, step));
+    }
+    return job->routes_changed ? prepare_steps(job) : CLEAVE_OK;
+}
+
+static cleave_status check_loans(const submission *job)
+{
+    for (uint32_t i = 0; i < job->steps->array_count; i++) {
+        const exec_array *array = job->call->arrays[i];
+        if (array->lent_for & CLEAVE_ACCESS_WRITE ||
+            (array->lent_for && job->steps->effects[i].writes))
+            return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` is lent: call cleave_array_return first",
+                        array->label);
+    }
+    return CLEAVE_OK;
+}
+
 static cleave_status prepare(submission *job)
 {
     TRY(failure_status(&job->core->trouble));
+    TRY(check_loans(job));
     TRY(arrays_back(job->core, job->steps, job->call->arrays));
-    for (size_t i = 0; i < job->steps->step_count; i++)
-        TRY(moves_prepare(job, &job->steps->steps[i]));
+    TRY(prepare_steps(job));
     job->step_marks = ARENA_NEW(&job->scratch, mark, job->steps->step_count);
     return job->step_marks ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
 }
@@ -49,6 +90,8 @@ static cleave_status enqueue_step(submission *job, const plan_step *step)
         return piece_enqueue(job, step);
     case STEP_FILL:
         return fill_enqueue(job, step);
+    case STEP_REDUCE:
+        return reduction_enqueue(job, step);
     default:
         return moves_enqueue(job, step);
     }
@@ -76,10 +119,10 @@ static cleave_status commit(submission *job)
 {
     const exec_call *call = job->call;
     const plan *steps = job->steps;
-    bool uses_host = call->host.end > call->host.start && steps->step_count;
+    bool uses_host = call->host.addresses.end > call->host.addresses.start && steps->step_count;
     bool writes_host = uses_host && steps->steps[0].kind == STEP_DOWNLOAD;
     if (uses_host)
-        host_uses_conflicts(&job->core->uses, call->host, writes_host, &job->scratch,
+        host_uses_conflicts(&job->core->uses, call->host.addresses, writes_host, &job->scratch,
                             &job->host_waits);
     if (job->scratch.failed)
         return FAIL_NO_HOST_MEMORY();
@@ -94,7 +137,8 @@ static cleave_status commit(submission *job)
     if (call->stub)
         TRY(ticket_close(call->stub));
     if (uses_host)
-        TRY(host_uses_add(&job->core->uses, call->host, writes_host, ticket_ends(call->stub)));
+        TRY(host_uses_add(&job->core->uses, call->host.addresses, writes_host,
+                          ticket_ends(call->stub)));
     return CLEAVE_OK;
 }
 
@@ -105,6 +149,8 @@ cleave_status engine_submit(engine *core, const exec_call *call)
     if (status == CLEAVE_OK) {
         /* Half a plan cannot be taken back, so a failure from here on is the context's end. */
         failure_note(&core->trouble, commit(&job));
+        if (call->reduction)
+            reduction_close(&job);
         status = core->trouble.happened ? engine_drain(core) : CLEAVE_OK;
     }
     arena_release(&job.scratch);

@@ -28,17 +28,37 @@ typedef struct kernel_call {
     bool cooperative;
     const span *host_buffers; /* that it may use besides its arrays */
     size_t host_buffer_count;
+
+    /* Optional: changes a piece's launch, whose parameters are its own, before they are shifted. */
+    void (*adapt)(void *user, const plan_piece *piece, backend_launch *launch);
+    void *user;
 } kernel_call;
+
+/* Where the program's end of an upload or a download is. */
+typedef struct host_end {
+    span addresses;
+    bool is_pinned;
+    int cuda_index; /* or -1 if it is on the host */
+} host_end;
+
+typedef struct reduction_call {
+    cleave_reduction operation;
+    cleave_number type;
+    cleave_result *result;
+} reduction_call;
 
 typedef struct exec_call {
     planned decided;
     exec_array *const *arrays;
     exec_ticket *stub; /* optional for a launch */
 
-    span host;           /* of an upload or a download */
-    bool host_is_pinned; /* otherwise it is staged */
+    host_end host;
     const void *element; /* of a fill */
+    const reduction_call *reduction;
     const kernel_call *kernel;
+    /* In place of a kernel: sets what a piece's command does. Out of memory, it may leave it. */
+    void (*make_piece)(void *user, const plan_piece *piece, command *work);
+    void *user;
 } exec_call;
 
 /* Whatever can be refused is refused before the first command, with every array unchanged. */

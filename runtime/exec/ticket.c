@@ -139,6 +139,12 @@ cleave_status ticket_wait(const exec_ticket *stub)
     return failure_status(&stub->core->trouble);
 }
 
+cleave_status ticket_wait_for_issue(const exec_ticket *stub)
+{
+    marks_wait_for_issue(stub->ends.items, stub->ends.count);
+    return failure_status(&stub->core->trouble);
+}
+
 cleave_status ticket_query(const exec_ticket *stub, bool *done)
 {
     size_t count = 0;

@@ -22,6 +22,8 @@ const mark_list *ticket_ends(const exec_ticket *stub);
 
 /* The rest may come from any thread, once the ticket is closed. */
 cleave_status ticket_wait(const exec_ticket *stub);
+/* Only until the workers have issued its commands. */
+cleave_status ticket_wait_for_issue(const exec_ticket *stub);
 cleave_status ticket_query(const exec_ticket *stub, bool *done);
 /* From the end of `from`, or with NULL from the start of `to`, to the end of `to`. */
 cleave_status ticket_seconds(const exec_ticket *from, const exec_ticket *to, double *seconds);

@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* Moving fewer bytes is worth a busiest partition with this much more to do. */
-static const double TOLERATED_IMBALANCE = 1.25;
-
 typedef struct cutter {
     arena *scratch;
     const partition_shares *shares;
@@ -61,10 +58,13 @@ static uint64_t bytes_lacking(const cutter *job, const plan_piece *piece, uint32
 
 static void find_conflict(const cutter *job, plan_cut *cut)
 {
+    /* Tiles never conflict: what a piece writes outside its own is thrown away. */
     for (uint32_t array = 0; array < job->request->array_count; array++)
-        for (uint32_t i = 0; i < cut->piece_count; i++)
+        for (uint32_t i = 0; !job->request->arrays[array].layout->tiles && i < cut->piece_count;
+             i++)
             for (uint32_t j = 0; j < i; j++)
-                if (region_meets(job->scratch, cut->pieces[i].footprints[array].writes,
+                if (cut->pieces[i].partition != cut->pieces[j].partition &&
+                    region_meets(job->scratch, cut->pieces[i].footprints[array].writes,
                                  cut->pieces[j].footprints[array].writes)) {
                     cut->obstacle = SPLIT_WRITES_MEET;
                     cut->contested_array = array;
@@ -251,10 +251,25 @@ static cleave_status leave_whole(const cutter *job, plan_cut *cut)
     return CLEAVE_OK;
 }
 
+static cleave_status take_as_given(const cutter *job, plan_cut *cut)
+{
+    const launch_request *request = job->request;
+    *cut =
+        (plan_cut){.pieces = ARENA_NEW(job->scratch, plan_piece, request->fixed_count), .axis = -1};
+    for (uint32_t i = 0; cut->pieces && i < request->fixed_count; i++)
+        TRY(make_piece(job, request->fixed[i].partition, request->fixed[i].blocks,
+                       &cut->pieces[i]));
+    cut->piece_count = job->scratch->failed ? 0 : request->fixed_count;
+    find_conflict(job, cut);
+    return CLEAVE_OK;
+}
+
 cleave_status cut_choose(arena *scratch, const partition_shares *shares,
                          const launch_request *request, plan_cut *cut)
 {
     cutter job = {scratch, shares, request};
+    if (request->placement == PLACE_AS_GIVEN)
+        return take_as_given(&job, cut);
     candidate_list list = {.failure.obstacle = SPLIT_ONE_BLOCK};
     if (shares->count == 1)
         list.failure.obstacle = SPLIT_NO_OBSTACLE;

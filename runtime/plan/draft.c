@@ -1,13 +1,16 @@
 #include "plan/draft.h"
 
 #include "base/numbers.h"
+#include "plan/halo.h"
+#include "plan/tiles.h"
 
 #include <stdlib.h>
 
 enum {
-    /* Older accesses of a lane are merged. That can only add waits, and it bounds the state. */
+    /* Older accesses of a lane are merged, and intricate ones widened to their hull. That can only
+     * add waits, and it bounds the state. */
     MOST_RECORDS_OF_A_KIND = 4,
-    MOST_BANDS_WHEN_MERGED = 16,
+    MOST_BANDS_OF_AN_OLD_RECORD = 32,
 };
 
 static bool has_failed(const draft *work)
@@ -84,6 +87,13 @@ static void remove_record(record_list *records, size_t index)
         records->items[i] = records->items[i + 1];
 }
 
+static region coarsened(arena *scratch, region bytes)
+{
+    span hull = region_hull(bytes);
+    return bytes.count > MOST_BANDS_OF_AN_OLD_RECORD ? region_of_span(scratch, hull.start, hull.end)
+                                                     : bytes;
+}
+
 static void merge_old_records(arena *scratch, record_list *records, uint32_t lane, bool write)
 {
     size_t oldest[2] = {0};
@@ -98,10 +108,24 @@ static void merge_old_records(arena *scratch, record_list *records, uint32_t lan
     if (found <= MOST_RECORDS_OF_A_KIND)
         return;
     region *later = &records->items[oldest[1]].access.bytes;
-    *later = region_union(scratch, *later, records->items[oldest[0]].access.bytes);
-    if (later->count > MOST_BANDS_WHEN_MERGED)
-        *later = region_of_span(scratch, region_hull(*later).start, region_hull(*later).end);
+    *later =
+        coarsened(scratch, region_union(scratch, *later, records->items[oldest[0]].access.bytes));
     remove_record(records, oldest[0]);
+}
+
+/* A step has one record of its reads of a memory, and one of its writes. */
+static void add_record(arena *scratch, record_list *records, draft_record fresh)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        draft_record *same = &records->items[i];
+        if (same->step.array == PLAN_NO_ARRAY && same->step.index == fresh.step.index &&
+            same->access.write == fresh.access.write) {
+            same->access.bytes = region_union(scratch, same->access.bytes, fresh.access.bytes);
+            return;
+        }
+    }
+    ARENA_PUSH(scratch, records, fresh);
+    merge_old_records(scratch, records, fresh.access.lane, fresh.access.write);
 }
 
 void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bool write)
@@ -123,43 +147,71 @@ void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bo
             ARENA_PUSH(&work->result->memory, &step->edges,
                        (plan_edge){records->items[i].step, memory});
         if (replaces)
-            earlier->bytes = region_subtract(scratch, earlier->bytes, bytes);
+            earlier->bytes = region_subtract(scratch, coarsened(scratch, earlier->bytes), bytes);
         if (region_is_empty(earlier->bytes))
             remove_record(records, i);
     }
     step_ref self = {PLAN_NO_ARRAY, (uint32_t)work->steps.count - 1};
-    ARENA_PUSH(scratch, records, (draft_record){{memory, lane, write, bytes}, self});
-    merge_old_records(scratch, records, lane, write);
+    add_record(scratch, records, (draft_record){{memory, lane, write, bytes}, self});
 
     region *touched = &work->arrays[array].touched[memory];
     *touched = region_union(scratch, *touched, bytes);
+}
+
+uint32_t draft_partition(const draft *work)
+{
+    return has_failed(work) ? 0 : work->steps.items[work->steps.count - 1].partition;
+}
+
+void draft_copy(draft *work, uint32_t to_array, uint32_t from_array, uint32_t source,
+                strided_copy copy)
+{
+    if (has_failed(work))
+        return;
+    arena *memory = &work->result->memory;
+    plan_step *step = current_step(work);
+    size_t index = 0;
+    for (; index < step->moves.count; index++) {
+        const plan_move *move = &step->moves.items[index];
+        if (move->to_array == to_array && move->from_array == from_array && move->source == source)
+            break;
+    }
+    if (index == step->moves.count)
+        ARENA_PUSH(memory, &step->moves,
+                   (plan_move){.to_array = to_array, .from_array = from_array, .source = source});
+    if (index == step->moves.count)
+        return;
+    plan_move *move = &step->moves.items[index];
+    ARENA_PUSH(memory, &move->copies, copy);
+    move->bytes += strided_bytes(&copy);
+    if (source != step->partition)
+        work->result->moved_bytes += strided_bytes(&copy);
+}
+
+static frame local_frame(const draft *work, draft_place place, uint32_t partition)
+{
+    return place.array == PLAN_NO_ARRAY
+               ? place.box
+               : layout_local(work->arrays[place.array].layout, partition, place.box);
 }
 
 void draft_move(draft *work, draft_place to, draft_place from, uint32_t source, region part)
 {
     if (has_failed(work) || region_is_empty(part))
         return;
-    plan_step *step = current_step(work);
+    uint32_t here = draft_partition(work);
+    bool writes = current_step(work)->kind != STEP_REDUCE;
     frame own = to.array == PLAN_NO_ARRAY ? from.box : to.box;
     copy_list copies = {0};
-    frame_copies(work->scratch, part, own, to.box, from.box, &copies);
-
-    arena *memory = &work->result->memory;
-    plan_move move = {.to_array = to.array,
-                      .from_array = from.array,
-                      .source = source,
-                      .copies = arena_copy(memory, copies.items, copies.count, sizeof *move.copies),
-                      .copy_count = copies.count,
-                      .bytes = region_bytes(part)};
-    ARENA_PUSH(memory, &step->moves, move);
-    if (source != step->partition)
-        work->result->moved_bytes += move.bytes;
-
+    frame_copies(work->scratch, part, own, local_frame(work, to, here),
+                 local_frame(work, from, source), &copies);
+    for (size_t i = 0; i < copies.count; i++)
+        draft_copy(work, to.array, from.array, source, copies.items[i]);
     if (from.array != PLAN_NO_ARRAY)
         draft_access(work, from.array, source, frame_translate(work->scratch, part, own, from.box),
                      false);
     if (to.array != PLAN_NO_ARRAY)
-        draft_access(work, to.array, step->partition, part, true);
+        draft_access(work, to.array, here, part, writes);
 }
 
 region draft_gather(draft *work, draft_place to, draft_place from, region part)
@@ -190,17 +242,41 @@ void draft_fetch(draft *work, uint32_t array, region needed)
 {
     if (has_failed(work))
         return;
-    region *held = &work->arrays[array].held[current_step(work)->partition];
-    draft_place place = {array, layout_frame(work->arrays[array].layout, (int64_t[3]){0})};
-    region found = draft_gather(work, place, place, region_subtract(work->scratch, needed, *held));
+    const array_layout *layout = work->arrays[array].layout;
+    region *held = &work->arrays[array].held[draft_partition(work)];
+    region missing = region_subtract(work->scratch, needed, *held);
+    if (region_is_empty(missing))
+        return;
+    draft_place place = {array, layout_frame(layout, (int64_t[3]){0})};
+    region found =
+        layout->tiles ? halo_fill(work, array, missing) : draft_gather(work, place, place, missing);
     *held = region_union(work->scratch, *held, found);
+}
+
+/* Returns the part of what was written that is in the tile. */
+static region spoil_halo(draft *work, draft_array *array, uint32_t partition, region written)
+{
+    arena *scratch = work->scratch;
+    cell_box tile;
+    tile_box(array->layout, partition, &tile);
+    region own = region_intersect(scratch, written, layout_region(scratch, array->layout, tile));
+    array->held[partition] = region_subtract(scratch, array->held[partition], written);
+    if (!region_is_empty(own))
+        array->stale_ghosts = region_union(
+            scratch, array->stale_ghosts,
+            halo_ghosts_of(scratch, array->layout, layout_bounds(scratch, array->layout, own)));
+    return own;
 }
 
 void draft_own(draft *work, uint32_t array, uint32_t partition, region bytes)
 {
-    if (has_failed(work))
+    if (has_failed(work) || region_is_empty(bytes))
         return;
-    region *held = work->arrays[array].held;
+    draft_array *target = &work->arrays[array];
+    target->written = true;
+    if (target->layout->tiles)
+        bytes = spoil_halo(work, target, partition, bytes);
+    region *held = target->held;
     for (uint32_t p = 0; p < work->shares->count; p++)
         held[p] = p == partition ? region_union(work->scratch, held[p], bytes)
                                  : region_subtract(work->scratch, held[p], bytes);
@@ -215,12 +291,13 @@ static array_state *finish_array(draft *work, const draft_array *array, state_ta
     region *touched = ARENA_NEW(memory, region, work->shares->count);
     for (uint32_t p = 0; touched && p < work->shares->count; p++) {
         touched[p] = region_copy(memory, array->touched[p]);
+        array->held[p] = region_subtract(work->scratch, array->held[p], array->stale_ghosts);
         for (size_t i = 0; i < array->records[p].count; i++) {
             ARENA_PUSH(work->scratch, &records, array->records[p].items[i].access);
             ARENA_PUSH(memory, &steps, array->records[p].items[i].step);
         }
     }
-    *effect = (plan_effect){touched, steps.items};
+    *effect = (plan_effect){touched, steps.items, array->written};
     if (has_failed(work))
         return NULL;
     return state_intern(states, work->scratch,

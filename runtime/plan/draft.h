@@ -15,13 +15,14 @@ typedef struct draft_record {
 
 typedef ARENA_LIST(draft_record) record_list;
 
-/* All but `before` are indexed by partition. */
 typedef struct draft_array {
     const array_layout *layout;
     const array_state *before;
-    region *held;
+    region *held; /* these three for each partition */
     region *touched;
     record_list *records;
+    bool written;
+    region stale_ghosts; /* whose sources have been written */
 } draft_array;
 
 typedef struct draft {
@@ -50,6 +51,12 @@ void draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane)
 /* Drops that step if it moves nothing. */
 void draft_drop_idle_step(draft *work);
 
+uint32_t draft_partition(const draft *work);
+
+/* Adds a copy between offsets in storage, and records no access. */
+void draft_copy(draft *work, uint32_t to_array, uint32_t from_array, uint32_t source,
+                strided_copy copy);
+
 void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bool write);
 
 /* Moves `part` of a box, given in the frame of `to`, or of `from` if `to` is the host. */
@@ -62,7 +69,7 @@ region draft_gather(draft *work, draft_place to, draft_place from, region part);
 /* Brings the step's partition what it lacks of these bytes. */
 void draft_fetch(draft *work, uint32_t array, region needed);
 
-/* From now on this partition alone holds the bytes. */
+/* From now on this partition alone holds the bytes; or, for those in a tile's halo, lacks them. */
 void draft_own(draft *work, uint32_t array, uint32_t partition, region bytes);
 
 #endif

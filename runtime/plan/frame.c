@@ -2,11 +2,21 @@
 
 #include "base/numbers.h"
 
+/* Takes a region apart into sets none of whose steps carries into the next row or plane. Such a
+ * set is one copy in any frame. */
 typedef struct mapping {
     arena *memory;
-    frame own, to, from;
+    frame own;
+    void (*take)(struct mapping *map, const strided_set *set);
+
+    frame to, from;
+    thinning thin; /* at the `to` end */
     copy_list *copies;
+
+    span *bounds;
 } mapping;
+
+static const thinning EVERY_CELL = {{1, 1, 1}};
 
 region frame_region(arena *memory, frame place, frame_extent extent)
 {
@@ -26,18 +36,43 @@ static uint64_t row_of(const mapping *map, uint64_t distance)
     return distance % map->own.plane / map->own.row;
 }
 
-static uint64_t distance_in(const mapping *map, frame other, uint64_t distance)
+static uint64_t distance_in(const mapping *map, frame other, const thinning *thin,
+                            uint64_t distance)
 {
-    return column_of(map, distance) + row_of(map, distance) * other.row +
-           distance / map->own.plane * other.plane;
+    return column_of(map, distance) / thin->step[0] +
+           row_of(map, distance) / thin->step[1] * other.row +
+           distance / map->own.plane / thin->step[2] * other.plane;
 }
 
-static strided_end end_in(const mapping *map, frame other, const strided_set *set)
+static strided_end end_in(const mapping *map, frame other, const thinning *thin,
+                          const strided_set *set)
 {
-    strided_end end = {.start = other.start + distance_in(map, other, set->start)};
+    strided_end end = {.start = other.start + distance_in(map, other, thin, set->start)};
     for (int level = 0; level < STRIDED_LEVELS; level++)
-        end.stride[level] = (int64_t)distance_in(map, other, set->stride[level]);
+        end.stride[level] = (int64_t)distance_in(map, other, thin, set->stride[level]);
     return end;
+}
+
+static void take_as_copy(mapping *map, const strided_set *set)
+{
+    strided_copy copy = {.to = end_in(map, map->to, &map->thin, set),
+                         .from = end_in(map, map->from, &EVERY_CELL, set),
+                         .run = set->run,
+                         .count = {set->count[0], set->count[1], set->count[2]}};
+    ARENA_PUSH(map->memory, map->copies, strided_simplify(copy));
+}
+
+static void take_into_bounds(mapping *map, const strided_set *set)
+{
+    uint64_t last = set->start + set->run - 1;
+    for (int level = 0; level < STRIDED_LEVELS; level++)
+        last += (set->count[level] - 1) * set->stride[level];
+    const span spans[3] = {{column_of(map, set->start), column_of(map, last) + 1},
+                           {row_of(map, set->start), row_of(map, last) + 1},
+                           {set->start / map->own.plane, last / map->own.plane + 1}};
+    for (int axis = 0; axis < 3; axis++)
+        map->bounds[axis] = (span){min_u64(map->bounds[axis].start, spans[axis].start),
+                                   max_u64(map->bounds[axis].end, spans[axis].end)};
 }
 
 static void map_set(mapping *map, strided_set set);
@@ -102,7 +137,6 @@ static void split_level(mapping *map, strided_set set, int level)
     map_set(map, part);
 }
 
-/* A set is one copy in any frame as long as no step of it carries into the next row or plane. */
 static void map_set(mapping *map, strided_set set)
 {
     if (map->memory->failed || !set.run || !set.count[0] || !set.count[1] || !set.count[2])
@@ -121,11 +155,7 @@ static void map_set(mapping *map, strided_set set)
             return;
         }
     }
-    strided_copy copy = {.to = end_in(map, map->to, &set),
-                         .from = end_in(map, map->from, &set),
-                         .run = set.run,
-                         .count = {set.count[0], set.count[1], set.count[2]}};
-    ARENA_PUSH(map->memory, map->copies, strided_simplify(copy));
+    map->take(map, &set);
 }
 
 static void visit_set(void *user, const strided_set *set)
@@ -141,26 +171,35 @@ static bool same_pitches(frame a, frame b)
     return a.row == b.row && a.plane == b.plane;
 }
 
-void frame_copies(arena *memory, region part, frame own, frame to, frame from, copy_list *copies)
+void frame_thinned_copies(arena *memory, region part, frame own, frame to, frame from,
+                          const thinning *thin, copy_list *copies)
 {
-    mapping map = {memory, own, to, from, copies};
-    if (same_pitches(own, to) && same_pitches(own, from)) {
-        /* Rows don't matter, so a long run can stay whole. */
-        map.own.row = map.to.row = map.from.row = LINEAR_FRAME.row;
-        map.own.plane = map.to.plane = map.from.plane = LINEAR_FRAME.plane;
-    }
+    mapping map = {memory, own, take_as_copy, to, from, *thin, copies, NULL};
     region_each_set(part, visit_set, &map);
 }
 
-region frame_translate(arena *memory, region part, frame own, frame other)
+void frame_copies(arena *memory, region part, frame own, frame to, frame from, copy_list *copies)
 {
-    if (same_pitches(own, other))
-        return region_shift(memory, part, other.start - own.start);
-    copy_list copies = {0};
-    frame_copies(memory, part, own, other, other, &copies);
+    if (same_pitches(own, to) && same_pitches(own, from)) {
+        /* Rows don't matter, so a long run can stay whole. */
+        own.row = to.row = from.row = LINEAR_FRAME.row;
+        own.plane = to.plane = from.plane = LINEAR_FRAME.plane;
+    }
+    frame_thinned_copies(memory, part, own, to, from, &EVERY_CELL, copies);
+}
+
+void frame_bounds(arena *memory, region part, frame own, span bounds[3])
+{
+    bounds[0] = bounds[1] = bounds[2] = (span){UINT64_MAX, 0};
+    mapping map = {.memory = memory, .own = own, .take = take_into_bounds, .bounds = bounds};
+    region_each_set(part, visit_set, &map);
+}
+
+region copies_region(arena *memory, const copy_list *copies)
+{
     region result = {0};
-    for (size_t i = 0; i < copies.count; i++) {
-        const strided_copy *copy = &copies.items[i];
+    for (size_t i = 0; i < copies->count; i++) {
+        const strided_copy *copy = &copies->items[i];
         strided_set set = {.start = copy->to.start, .run = copy->run};
         for (int level = 0; level < STRIDED_LEVELS; level++) {
             set.stride[level] = (uint64_t)copy->to.stride[level];
@@ -169,4 +208,13 @@ region frame_translate(arena *memory, region part, frame own, frame other)
         result = region_union(memory, result, region_of_set(memory, &set));
     }
     return result;
+}
+
+region frame_translate(arena *memory, region part, frame own, frame other)
+{
+    if (same_pitches(own, other))
+        return region_shift(memory, part, other.start - own.start);
+    copy_list copies = {0};
+    frame_copies(memory, part, own, other, other, &copies);
+    return copies_region(memory, &copies);
 }

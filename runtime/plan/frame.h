@@ -27,6 +27,21 @@ region frame_region(arena *memory, frame place, frame_extent extent);
 /* Appends the copies that move `part` of the box from one frame to another. */
 void frame_copies(arena *memory, region part, frame own, frame to, frame from, copy_list *copies);
 
+/* Takes every step-th cell of a box. */
+typedef struct thinning {
+    uint64_t step[3];
+} thinning;
+
+/* The same for a `part` that lies on those cells, which `to` places side by side. */
+void frame_thinned_copies(arena *memory, region part, frame own, frame to, frame from,
+                          const thinning *thin, copy_list *copies);
+
+/* The bytes that copies write. */
+region copies_region(arena *memory, const copy_list *copies);
+
+/* The columns of bytes, the rows and the planes of the box that `part` lies within. */
+void frame_bounds(arena *memory, region part, frame own, span bounds[3]);
+
 /* Where `part` of the box lies in another frame. */
 region frame_translate(arena *memory, region part, frame own, frame other);
 

@@ -1,6 +1,7 @@
 #include "plan/layout.h"
 
 #include "base/numbers.h"
+#include "plan/tiles.h"
 
 /* A smaller array is a table that every piece is likely to read, and not worth scattering. */
 static const uint64_t SMALLEST_SPREAD_BYTES = 4 * KIB;
@@ -32,13 +33,63 @@ bool box_is_empty(cell_box box)
     return box.low[0] >= box.high[0] || box.low[1] >= box.high[1] || box.low[2] >= box.high[2];
 }
 
+cell_box box_widened(cell_box box, const int64_t before[3], const int64_t after[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] -= before[axis];
+        box.high[axis] += after[axis];
+    }
+    return box;
+}
+
+cell_box layout_space(const array_layout *layout)
+{
+    const tile_layout *tiles = layout->tiles;
+    cell_box space = layout_domain(layout);
+    for (int axis = 0; tiles && axis < 3; axis++)
+        space.high[axis] = max_i64(space.high[axis], tiles_cuts(tiles, axis)[tiles->parts[axis]]);
+    return tiles ? box_widened(space, tiles->before, tiles->after) : space;
+}
+
+frame layout_frame_from(const array_layout *layout, frame first, const int64_t origin[3],
+                        const int64_t cell[3])
+{
+    first.start += (uint64_t)(cell[0] - origin[0]) * layout->element_size +
+                   (uint64_t)(cell[1] - origin[1]) * first.row +
+                   (uint64_t)(cell[2] - origin[2]) * first.plane;
+    return first;
+}
+
 frame layout_frame(const array_layout *layout, const int64_t cell[3])
 {
-    uint64_t row = layout->element_size * layout->shape[0];
-    uint64_t plane = row * layout->shape[1];
-    return (frame){(uint64_t)cell[0] * layout->element_size + (uint64_t)cell[1] * row +
-                       (uint64_t)cell[2] * plane,
-                   row, plane};
+    cell_box space = layout_space(layout);
+    frame_extent extent = layout_extent(layout, space);
+    return layout_frame_from(layout, (frame){0, extent.size[0], extent.size[0] * extent.size[1]},
+                             space.low, cell);
+}
+
+frame layout_local(const array_layout *layout, uint32_t partition, frame global)
+{
+    if (!layout->tiles)
+        return global;
+    int64_t cell[3];
+    layout_cell_at(layout, global.start, cell);
+    tile_storage store = tile_storage_of(layout, partition);
+    return layout_frame_from(layout, store.place, store.stored.low, cell);
+}
+
+cell_box layout_bounds(arena *memory, const array_layout *layout, region bytes)
+{
+    cell_box space = layout_space(layout);
+    span spans[3];
+    frame_bounds(memory, bytes, layout_frame(layout, space.low), spans);
+    cell_box box = {0};
+    for (int axis = 0; spans[0].start < spans[0].end && axis < 3; axis++) {
+        uint64_t unit = axis ? 1 : layout->element_size;
+        box.low[axis] = space.low[axis] + (int64_t)(spans[axis].start / unit);
+        box.high[axis] = space.low[axis] + (int64_t)divide_up(spans[axis].end, unit);
+    }
+    return box;
 }
 
 frame_extent layout_extent(const array_layout *layout, cell_box box)
@@ -57,10 +108,11 @@ region layout_region(arena *memory, const array_layout *layout, cell_box box)
 
 void layout_cell_at(const array_layout *layout, uint64_t offset, int64_t cell[3])
 {
-    uint64_t index = offset / layout->element_size;
+    cell_box space = layout_space(layout);
+    int64_t index = (int64_t)(offset / layout->element_size);
     for (int axis = 0; axis < 3; axis++) {
-        cell[axis] = (int64_t)(index % layout->shape[axis]);
-        index /= layout->shape[axis];
+        cell[axis] = space.low[axis] + index % (space.high[axis] - space.low[axis]);
+        index /= space.high[axis] - space.low[axis];
     }
 }
 
@@ -84,6 +136,13 @@ region *layout_homes(arena *memory, const array_layout *layout, const partition_
     uint64_t *cuts = ARENA_NEW(memory, uint64_t, shares->count + 1);
     if (!homes || !cuts)
         return NULL;
+    for (uint32_t p = 0; layout->tiles && p < shares->count; p++) {
+        cell_box tile;
+        tile_box(layout, p, &tile);
+        homes[p] = layout_region(memory, layout, tile);
+    }
+    if (layout->tiles)
+        return homes;
     uint64_t bytes = layout_bytes(layout);
     if (bytes < SMALLEST_SPREAD_BYTES) {
         homes[0] = region_of_span(memory, 0, bytes);

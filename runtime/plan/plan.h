@@ -37,8 +37,7 @@ typedef struct plan_piece {
 typedef struct plan_move {
     uint32_t to_array, from_array;
     uint32_t source; /* the partition that is read */
-    const strided_copy *copies;
-    size_t copy_count;
+    copy_list copies;
     uint64_t bytes;
 } plan_move;
 
@@ -59,6 +58,7 @@ typedef enum step_kind {
     STEP_UPLOAD,
     STEP_DOWNLOAD,
     STEP_FILL,
+    STEP_REDUCE, /* reads both ends of its moves */
 } step_kind;
 
 /* A step follows the earlier steps of its lane, and those that its edges name. */
@@ -75,6 +75,7 @@ typedef struct plan_step {
 typedef struct plan_effect {
     const region *touched;   /* for each partition, the bytes that need memory behind them */
     const step_ref *records; /* the step behind each record of the new state */
+    bool writes;             /* whether it changes the array's value */
 } plan_effect;
 
 typedef enum split_obstacle {

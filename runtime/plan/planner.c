@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 #include "plan/cache.h"
+#include "plan/deal.h"
 #include "plan/steps.h"
+#include "plan/tiles.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,16 +56,36 @@ uint64_t planner_plans_built(const planner *plans)
     return plans->built;
 }
 
-cleave_status planner_first_state(planner *plans, uint64_t bytes_everywhere, array_state **state)
+/* Releases the scratch. */
+static cleave_status state_holding(planner *plans, arena *scratch, const region *held,
+                                   array_state **state)
+{
+    array_state *made =
+        held ? state_intern(&plans->states, scratch, &(state_contents){.held = held}) : NULL;
+    arena_release(scratch);
+    if (!made)
+        return FAIL_NO_HOST_MEMORY();
+    *state = made;
+    return CLEAVE_OK;
+}
+
+cleave_status planner_first_state(planner *plans, const array_layout *layout, uint32_t holders,
+                                  array_state **state)
 {
     arena scratch = {0};
-    region everywhere = region_of_span(&scratch, 0, bytes_everywhere);
-    region *held = ARENA_NEW(&scratch, region, plans->shares.count);
-    for (uint32_t p = 0; held && p < plans->shares.count; p++)
-        held[p] = everywhere;
-    *state = held ? state_intern(&plans->states, &scratch, &(state_contents){.held = held}) : NULL;
-    arena_release(&scratch);
-    return *state ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+    region *held = layout->tiles ? layout_homes(&scratch, layout, &plans->shares)
+                                 : ARENA_NEW(&scratch, region, plans->shares.count);
+    for (uint32_t p = 0; held && p < holders; p++)
+        held[p] = region_of_span(&scratch, 0, layout_bytes(layout));
+    return state_holding(plans, &scratch, held, state);
+}
+
+cleave_status planner_drop_copies(planner *plans, plan_array array, array_state **state)
+{
+    arena scratch = {.limit = PLANNING_BYTES};
+    region all = region_of_span(&scratch, 0, layout_bytes(array.layout));
+    return state_holding(plans, &scratch, deal_among_holders(&scratch, &plans->shares, array, all),
+                         state);
 }
 
 void planner_release_state(planner *plans, array_state *state)
@@ -82,9 +104,13 @@ static void add_arrays_to_key(job *task)
     ARENA_PUSH(&task->scratch, &task->key, task->array_count);
     for (uint32_t i = 0; i < task->array_count; i++) {
         const array_layout *layout = task->arrays[i].layout;
-        uint64_t words[] = {task->arrays[i].state->serial, layout->shape[0], layout->shape[1],
-                            layout->shape[2], layout->element_size};
+        size_t tile_words =
+            layout->tiles ? tiles_bytes(layout->tiles->parts) / sizeof(uint64_t) : 0;
+        uint64_t words[] = {
+            task->arrays[i].state->serial, layout->shape[0], layout->shape[1], layout->shape[2],
+            layout->element_size,          tile_words};
         add_to_key(task, words, COUNT_OF(words));
+        add_to_key(task, (const uint64_t *)layout->tiles, tile_words);
     }
 }
 
@@ -156,6 +182,16 @@ cleave_status planner_launch(planner *plans, const launch_request *request, plan
                         request->grid[2], request->placement, request->key_words};
     add_to_key(&task, words, COUNT_OF(words));
     add_to_key(&task, request->key, request->key_words);
+    ARENA_PUSH(&task.scratch, &task.key,
+               (uint64_t)request->fixed_count << 1 | request->only_fetches);
+    for (uint32_t i = 0; i < request->fixed_count; i++) {
+        const fixed_piece *piece = &request->fixed[i];
+        ARENA_PUSH(&task.scratch, &task.key,
+                   (uint64_t)piece->partition << 1 | piece->fetches_aside);
+        for (int axis = 0; axis < 3; axis++)
+            ARENA_PUSH(&task.scratch, &task.key,
+                       (uint64_t)piece->blocks.first[axis] << 32 | piece->blocks.count[axis]);
+    }
     return run_job(plans, &task, result);
 }
 
@@ -168,5 +204,6 @@ cleave_status planner_transfer(planner *plans, const transfer_request *request, 
                         request->other.plane};
     add_to_key(&task, words, COUNT_OF(words));
     add_to_key(&task, request->extent.size, COUNT_OF(request->extent.size));
+    add_to_key(&task, request->thin.step, COUNT_OF(request->thin.step));
     return run_job(plans, &task, result);
 }

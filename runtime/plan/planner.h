@@ -18,8 +18,12 @@ cleave_status planner_create(const partition_shares *shares, planner **result);
 /* Every state must have been released. Accepts NULL. */
 void planner_destroy(planner *plans);
 
-/* The state of a new array, whose first `bytes_everywhere` bytes every partition holds. */
-cleave_status planner_first_state(planner *plans, uint64_t bytes_everywhere, array_state **state);
+/* The state of a new array. In the whole layout, the first `holders` partitions hold all of it. */
+cleave_status planner_first_state(planner *plans, const array_layout *layout, uint32_t holders,
+                                  array_state **state);
+/* For an array in the whole layout with no work in flight: a state in which each byte has one
+ * holder. */
+cleave_status planner_drop_copies(planner *plans, plan_array array, array_state **state);
 void planner_release_state(planner *plans, array_state *state);
 
 cleave_status planner_launch(planner *plans, const launch_request *request, planned *result);

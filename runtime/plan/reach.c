@@ -30,8 +30,7 @@ static int wrap_interval(int64_t low, int64_t high, int64_t size, bool periodic,
     return periodic && high > size ? 2 : 1;
 }
 
-static region grown_box(arena *memory, const array_layout *layout, const reach_rule *rule,
-                        cell_box own)
+region reach_around(arena *memory, const array_layout *layout, const reach_rule *rule, cell_box own)
 {
     if (box_is_empty(own))
         return (region){0};
@@ -62,17 +61,23 @@ static region grown_stretch(arena *memory, const array_layout *layout, const rea
     const int64_t units[3] = {1, domain.high[0], domain.high[0] * domain.high[1]};
     first = max_i64(first, 0);
     end = min_i64(end, units[2] * domain.high[2]);
+    /* Along x a flat kernel may step from one row into the next. */
+    int64_t low = max_i64(first - (int64_t)rule->reach[0], 0);
+    int64_t high = min_i64(end + (int64_t)rule->reach[0], units[2] * domain.high[2]);
     region result = {0};
+    if (first < end)
+        result = region_of_span(memory, (uint64_t)low * layout->element_size,
+                                (uint64_t)high * layout->element_size);
     while (first < end) {
         int axis = 2;
-        while (first % units[axis] || end - first < units[axis])
+        while (axis > 0 && (first % units[axis] || end - first < units[axis]))
             axis--;
         cell_box box = domain;
         layout_cell_at(layout, (uint64_t)first * layout->element_size, box.low);
         int64_t count = min_i64((end - first) / units[axis], domain.high[axis] - box.low[axis]);
         for (int outer = axis; outer < 3; outer++)
             box.high[outer] = box.low[outer] + (outer == axis ? count : 1);
-        result = region_union(memory, result, grown_box(memory, layout, rule, box));
+        result = region_union(memory, result, reach_around(memory, layout, rule, box));
         first += count * units[axis];
     }
     return result;
@@ -92,5 +97,5 @@ region reach_region(arena *memory, const array_layout *layout, const reach_rule 
             cell_of_block(rule, axis, (uint64_t)blocks->first[axis] + blocks->count[axis]);
     }
     return rule->flat ? grown_stretch(memory, layout, rule, own.low[0], own.high[0])
-                      : grown_box(memory, layout, rule, own);
+                      : reach_around(memory, layout, rule, own);
 }

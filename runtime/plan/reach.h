@@ -18,4 +18,8 @@ typedef struct reach_rule {
 region reach_region(arena *memory, const array_layout *layout, const reach_rule *rule,
                     const block_range *blocks);
 
+/* The same for own cells that are given, and not those of blocks. */
+region reach_around(arena *memory, const array_layout *layout, const reach_rule *rule,
+                    cell_box own);
+
 #endif

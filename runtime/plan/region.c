@@ -26,6 +26,7 @@ static void combine_unrolled(band_builder *out, const band *a, const band *b, sp
     const band *other = outer == a ? b : a;
     arena *memory = out->memory;
     for (uint64_t at = window.start; at < window.end && !memory->failed;) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the longer period is that of a pattern */
         uint64_t origin = at - (at - outer->start) % outer->period;
         uint64_t end = min_u64(origin + outer->period, window.end);
         region one = bands_clip(memory, outer->pattern, (span){at - origin, end - origin}, origin);

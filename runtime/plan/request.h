@@ -10,17 +10,30 @@ typedef enum launch_placement {
     PLACE_SPLIT,        /* on all partitions, if the footprints allow it */
     PLACE_ANYWHERE,     /* on one partition */
     PLACE_ON_THE_FIRST, /* where addresses are those that the program knows */
+    PLACE_AS_GIVEN,     /* in fixed pieces, and not by the grid */
 } launch_placement;
 
 /* Sets what a range of blocks may touch in each array. The footprints start empty. */
 typedef cleave_status (*footprint_source)(void *user, arena *memory, const block_range *blocks,
                                           footprint *footprints);
 
+/* A piece whose place is given. Only the footprint source gives its blocks a meaning. */
+typedef struct fixed_piece {
+    uint32_t partition;
+    block_range blocks;
+    bool fetches_aside; /* on the inbound lane, beside the partition's earlier pieces */
+} fixed_piece;
+
 typedef struct launch_request {
     const plan_array *arrays; /* each at most once */
     uint32_t array_count;
     uint32_t grid[3];
     launch_placement placement;
+    /* If these pieces' writes meet, the cut says so and the plan must not be used.
+     */
+    const fixed_piece *fixed;
+    uint32_t fixed_count;
+    bool only_fetches; /* and runs no piece */
     footprint_source footprints;
     void *user;
     /* Launches with equal keys, grids and layouts have equal footprints, unless these may vary:
@@ -35,16 +48,19 @@ typedef enum transfer_kind {
     TRANSFER_DOWNLOAD,
     TRANSFER_FILL,
     TRANSFER_COPY,
+    TRANSFER_REDUCE, /* reads the box, and the same cells of the other array */
+    TRANSFER_THIN,   /* copies some cells of the box to the other array, within each partition */
 } transfer_kind;
 
-/* The array that is written, or downloaded, is the first. A copy's source is the last. */
+/* The other array, such as a copy's source, is the last, and may be the first as well. */
 typedef struct transfer_request {
     transfer_kind kind;
     plan_array arrays[2];
     uint32_t array_count;
     frame_extent extent;
     frame box;   /* in the first array */
-    frame other; /* in the source array, or in host memory */
+    frame other; /* in the other array, or in host memory */
+    thinning thin;
 } transfer_request;
 
 #endif

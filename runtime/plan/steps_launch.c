@@ -28,7 +28,7 @@ static region *claims_of(draft *work, const plan_cut *cut)
 {
     region *claims = ARENA_NEW(work->scratch, region, (size_t)cut->piece_count * work->array_count);
     for (uint32_t array = 0; claims && array < work->array_count; array++) {
-        bool hulls = hulls_will_do(cut, array);
+        bool hulls = !work->arrays[array].layout->tiles && hulls_will_do(cut, array);
         for (uint32_t i = 0; i < cut->piece_count; i++) {
             region writes = writes_of(cut, i, array);
             span hull = region_hull(writes);
@@ -54,12 +54,14 @@ static void keep_cut(draft *work, plan_cut cut)
     work->result->cut = cut;
 }
 
-static void fetch_for_piece(draft *work, const plan_piece *piece, const region *claims)
+static void fetch_for_piece(draft *work, const plan_piece *piece, const region *claims, bool aside)
 {
-    draft_step(work, STEP_GATHER, piece->partition, LANE_COMPUTE);
-    for (uint32_t array = 0; array < work->array_count; array++)
-        draft_fetch(work, array,
-                    region_union(work->scratch, piece->footprints[array].reads, claims[array]));
+    draft_step(work, STEP_GATHER, piece->partition, aside ? LANE_INBOUND : LANE_COMPUTE);
+    for (uint32_t array = 0; array < work->array_count; array++) {
+        /* A partition already holds all that it keeps of what it writes to a tile. */
+        region kept = work->arrays[array].layout->tiles ? (region){0} : claims[array];
+        draft_fetch(work, array, region_union(work->scratch, piece->footprints[array].reads, kept));
+    }
     draft_drop_idle_step(work);
 }
 
@@ -85,8 +87,9 @@ cleave_status steps_for_launch(draft *work, const launch_request *request)
     keep_cut(work, cut);
     /* Every fetch comes before every piece, so a piece sees others' bytes as they were before. */
     for (uint32_t i = 0; i < cut.piece_count; i++)
-        fetch_for_piece(work, &cut.pieces[i], &claims[(size_t)i * work->array_count]);
-    for (uint32_t i = 0; i < cut.piece_count; i++)
+        fetch_for_piece(work, &cut.pieces[i], &claims[(size_t)i * work->array_count],
+                        i < request->fixed_count && request->fixed[i].fetches_aside);
+    for (uint32_t i = 0; !request->only_fetches && i < cut.piece_count; i++)
         run_piece(work, &cut.pieces[i], i, &claims[(size_t)i * work->array_count]);
     return CLEAVE_OK;
 }

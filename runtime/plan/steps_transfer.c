@@ -1,111 +1,126 @@
 #include "plan/steps.h"
 
-/* Bytes being dealt out among the partitions. */
-typedef struct deal {
-    draft *work;
-    region left;
-    region *parts;
-} deal;
+#include "base/numbers.h"
+#include "plan/deal.h"
 
-static void deal_to(deal *dealing, uint32_t partition, region claim)
+static uint32_t other_array(const transfer_request *request)
 {
-    arena *scratch = dealing->work->scratch;
-    region part = region_intersect(scratch, dealing->left, claim);
-    if (region_is_empty(part))
-        return;
-    dealing->parts[partition] = region_union(scratch, dealing->parts[partition], part);
-    dealing->left = region_subtract(scratch, dealing->left, part);
-}
-
-/* Bytes go to a partition that holds them now, and among several to the one whose home they are. */
-static void deal_to_holders(deal *dealing, const region *homes)
-{
-    const draft *work = dealing->work;
-    const region *held = work->arrays[0].held;
-    for (uint32_t p = 0; p < work->shares->count; p++)
-        deal_to(dealing, p, region_intersect(work->scratch, held[p], homes[p]));
-    for (uint32_t p = 0; p < work->shares->count; p++)
-        deal_to(dealing, p, held[p]);
+    return request->array_count - 1;
 }
 
 /* A copy into bytes that nobody holds stays on the partition that holds its source. */
 static void deal_to_sources(deal *dealing, const transfer_request *request)
 {
-    const draft *work = dealing->work;
-    const region *held = work->arrays[work->array_count - 1].held;
-    region source = frame_region(work->scratch, request->other, request->extent);
-    for (uint32_t p = 0; p < work->shares->count && !region_is_empty(dealing->left); p++)
+    arena *scratch = dealing->scratch;
+    const region *held = request->arrays[other_array(request)].state->contents.held;
+    region source = frame_region(scratch, request->other, request->extent);
+    for (uint32_t p = 0; p < dealing->shares->count && !region_is_empty(dealing->left); p++)
         deal_to(dealing, p,
-                frame_translate(work->scratch, region_intersect(work->scratch, source, held[p]),
-                                request->other, request->box));
+                frame_translate(scratch, region_intersect(scratch, source, held[p]), request->other,
+                                request->box));
 }
 
-typedef struct alignment_check {
-    uint64_t element_size;
-    bool aligned;
-} alignment_check;
-
-static void check_alignment(void *user, const strided_set *set)
+static region bytes_to_handle(arena *scratch, const transfer_request *request)
 {
-    alignment_check *check = user;
-    uint64_t size = check->element_size;
-    check->aligned = check->aligned && set->start % size == 0 && set->run % size == 0;
-    for (int level = 0; level < STRIDED_LEVELS; level++)
-        check->aligned = check->aligned && set->stride[level] % size == 0;
+    if (request->kind != TRANSFER_THIN)
+        return frame_region(scratch, request->box, request->extent);
+    uint64_t element = request->arrays[0].layout->element_size;
+    const uint64_t *step = request->thin.step;
+    const uint64_t *size = request->extent.size;
+    return region_of_set(
+        scratch,
+        &(strided_set){
+            .start = request->box.start,
+            .run = element,
+            .stride = {step[0] * element, step[1] * request->box.row, step[2] * request->box.plane},
+            .count = {divide_up(size[0] / element, step[0]), divide_up(size[1], step[1]),
+                      divide_up(size[2], step[2])}});
 }
 
-static bool held_in_whole_elements(const draft *work)
-{
-    alignment_check check = {work->arrays[0].layout->element_size, true};
-    for (uint32_t p = 0; p < work->shares->count; p++)
-        region_each_set(work->arrays[0].held[p], check_alignment, &check);
-    return check.aligned;
-}
-
-/* Which partition handles each byte of the box. A download leaves out those that nobody holds. */
+/* Which partition handles each byte. Those that nobody holds are left out, unless they are written.
+ */
 static const region *deal_box(draft *work, const transfer_request *request)
 {
-    const region *homes = layout_homes(work->scratch, work->arrays[0].layout, work->shares);
-    deal dealing = {work, frame_region(work->scratch, request->box, request->extent),
-                    ARENA_NEW(work->scratch, region, work->shares->count)};
-    if (!homes || !dealing.parts)
-        return NULL;
-    /* A fill's pattern starts afresh with each run. */
-    if (request->kind != TRANSFER_FILL || held_in_whole_elements(work))
-        deal_to_holders(&dealing, homes);
-    if (request->kind == TRANSFER_COPY)
+    transfer_kind kind = request->kind;
+    deal dealing = deal_begin(work->scratch, work->shares, request->arrays[0],
+                              bytes_to_handle(work->scratch, request));
+    bool needs_elements = kind == TRANSFER_FILL || kind == TRANSFER_REDUCE || kind == TRANSFER_THIN;
+    if (needs_elements && !deal_keeps_elements(&dealing))
+        deal_to_homes(&dealing);
+    deal_to_holders(&dealing);
+    /* Blocks of tiles would put every partition on most pages of a whole array. */
+    if (kind == TRANSFER_COPY && !request->arrays[other_array(request)].layout->tiles)
         deal_to_sources(&dealing, request);
-    if (request->kind == TRANSFER_UPLOAD || request->kind == TRANSFER_FILL)
-        for (uint32_t p = 0; p < work->shares->count; p++)
-            deal_to(&dealing, p, homes[p]);
+    if (kind == TRANSFER_UPLOAD || kind == TRANSFER_FILL || kind == TRANSFER_COPY)
+        deal_to_homes(&dealing);
     return dealing.parts;
 }
 
-static void step_for_part(draft *work, const transfer_request *request, uint32_t partition,
-                          region part)
+static void fetch_operands(draft *work, const transfer_request *request, uint32_t partition,
+                           region part)
+{
+    draft_step(work, STEP_GATHER, partition, LANE_COMPUTE);
+    draft_fetch(work, 0, part);
+    if (request->kind == TRANSFER_REDUCE)
+        draft_fetch(work, other_array(request),
+                    frame_translate(work->scratch, part, request->box, request->other));
+    draft_drop_idle_step(work);
+}
+
+static void thin_out(draft *work, const transfer_request *request, uint32_t partition, region part)
+{
+    uint32_t target = other_array(request);
+    frame source = layout_local(request->arrays[0].layout, partition, request->box);
+    copy_list copies = {0};
+    frame_thinned_copies(work->scratch, part, request->box, request->other, source, &request->thin,
+                         &copies);
+    region written = copies_region(work->scratch, &copies);
+    draft_step(work, STEP_GATHER, partition, LANE_COMPUTE);
+    for (size_t i = 0; i < copies.count; i++)
+        draft_copy(work, target, 0, partition, copies.items[i]);
+    draft_access(work, 0, partition, part, false);
+    draft_access(work, target, partition, written, true);
+    draft_own(work, target, partition, written);
+}
+
+static void steps_for_part(draft *work, const transfer_request *request, uint32_t partition,
+                           region part)
 {
     draft_place box = {0, request->box};
+    draft_place other = {other_array(request), request->other};
     draft_place host = {PLAN_NO_ARRAY, request->other};
     switch (request->kind) {
     case TRANSFER_UPLOAD:
         draft_step(work, STEP_UPLOAD, partition, LANE_INBOUND);
         draft_move(work, box, host, partition, part);
+        draft_own(work, 0, partition, part);
         break;
     case TRANSFER_DOWNLOAD:
         draft_step(work, STEP_DOWNLOAD, partition, LANE_OUTBOUND);
         draft_move(work, host, box, partition, part);
-        return;
+        break;
     case TRANSFER_FILL:
+        /* Seen through the same frame, the source breaks no run. */
+        host.box = layout_local(request->arrays[0].layout, partition, request->box);
         draft_step(work, STEP_FILL, partition, LANE_COMPUTE);
-        draft_move(work, box, (draft_place){PLAN_NO_ARRAY, request->box}, partition, part);
+        draft_move(work, box, host, partition, part);
+        draft_own(work, 0, partition, part);
         break;
     case TRANSFER_COPY:
         draft_step(work, STEP_GATHER, partition, LANE_COMPUTE);
-        part = draft_gather(work, box, (draft_place){work->array_count - 1, request->other}, part);
+        draft_own(work, 0, partition, draft_gather(work, box, other, part));
         draft_drop_idle_step(work);
         break;
+    case TRANSFER_REDUCE:
+        fetch_operands(work, request, partition, part);
+        draft_step(work, STEP_REDUCE, partition, LANE_COMPUTE);
+        draft_move(work, box, other, partition, part);
+        break;
+    case TRANSFER_THIN:
+        fetch_operands(work, request, partition, part);
+        thin_out(work, request, partition, part);
+        break;
     }
-    draft_own(work, 0, partition, part);
 }
 
 void steps_for_transfer(draft *work, const transfer_request *request)
@@ -113,5 +128,5 @@ void steps_for_transfer(draft *work, const transfer_request *request)
     const region *parts = deal_box(work, request);
     for (uint32_t p = 0; parts && p < work->shares->count; p++)
         if (!region_is_empty(parts[p]))
-            step_for_part(work, request, p, parts[p]);
+            steps_for_part(work, request, p, parts[p]);
 }

@@ -32,13 +32,20 @@ static cudaError_t describe_gpu(int index, device_info *gpu)
         result = cuda()->cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, index);
     if (result != cudaSuccess)
         return result;
-    *gpu = (device_info){.cuda_index = index,
-                         .pci = {(unsigned)properties.pciDomainID, (unsigned)properties.pciBusID,
-                                 (unsigned)properties.pciDeviceID},
-                         .architecture = properties.major * 10 + properties.minor,
-                         .multiprocessors = properties.multiProcessorCount,
-                         .memory_bytes = properties.totalGlobalMem,
-                         .prohibited = mode == cudaComputeModeProhibited};
+    *gpu = (device_info){
+        .cuda_index = index,
+        .pci = {(unsigned)properties.pciDomainID, (unsigned)properties.pciBusID,
+                (unsigned)properties.pciDeviceID},
+        .architecture = properties.major * 10 + properties.minor,
+        .multiprocessors = properties.multiProcessorCount,
+        .threads_per_multiprocessor = (uint32_t)properties.maxThreadsPerMultiProcessor,
+        .blocks_per_multiprocessor = (uint32_t)properties.maxBlocksPerMultiProcessor,
+        .registers_per_multiprocessor = (uint32_t)properties.regsPerMultiprocessor,
+        .shared_bytes_per_multiprocessor = properties.sharedMemPerMultiprocessor,
+        .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
+        .l2_bytes = (uint64_t)properties.l2CacheSize,
+        .memory_bytes = properties.totalGlobalMem,
+        .prohibited = mode == cudaComputeModeProhibited};
     snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
     return cudaSuccess;
 }
@@ -68,6 +75,11 @@ device_info cpu_device(uint32_t count)
                          .name = "CPU",
                          .architecture = OLDEST_ARCHITECTURE,
                          .multiprocessors = 1,
+                         .threads_per_multiprocessor = 1024,
+                         .blocks_per_multiprocessor = 1,
+                         .registers_per_multiprocessor = 1024 * 255,
+                         .shared_bytes_per_multiprocessor = CPU_SHARED_BYTES,
+                         .shared_bytes_per_block = CPU_SHARED_BYTES,
                          .memory_bytes = memory / count};
 }
 

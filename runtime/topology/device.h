@@ -6,6 +6,7 @@
 
 enum {
     MOST_GPUS = 64,
+    CPU_SHARED_BYTES = 227 * 1024,
     OLDEST_ARCHITECTURE = 75 /* that the runtime's own kernels are built for */
 };
 
@@ -19,7 +20,9 @@ typedef struct device_info {
     pci_address pci;
     int architecture; /* 90 for compute capability 9.0 */
     int multiprocessors;
-    uint64_t memory_bytes;
+    uint32_t threads_per_multiprocessor, blocks_per_multiprocessor, registers_per_multiprocessor;
+    uint64_t shared_bytes_per_multiprocessor, shared_bytes_per_block;
+    uint64_t l2_bytes, memory_bytes;
     bool prohibited; /* by its compute mode */
 } device_info;
 

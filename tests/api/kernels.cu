@@ -1,5 +1,6 @@
 // Small kernels, each for one thing that the launch tests check.
 #include <cstdint>
+#include <cstdio>
 
 __device__ unsigned launches_seen = 40;
 __device__ int table[1000];
@@ -126,4 +127,42 @@ __global__ void add_neighbours(const uint8_t *in, uint8_t *out, uint64_t n)
     uint64_t i = thread_index();
     if (i < n)
         out[i] = (i ? in[i - 1] : 0) + (i + 1 < n ? in[i + 1] : 0);
+}
+
+__global__ void add_by_distance(int *from, int *to)
+{
+    int *own = from + thread_index();
+    asm("" : "+l"(own));
+    own[to - from] = *own + 1;
+}
+
+__device__ int *table_start = table;
+
+__global__ void point_into_table(int **pointers)
+{
+    pointers[thread_index()] = table_start + thread_index() % 1000;
+}
+
+__global__ void count_remainders(const int *values, int *bins)
+{
+    atomicAdd(&bins[values[thread_index()] % 3], 1);
+}
+
+__global__ void say_hello()
+{
+    if (thread_index() % 1000 == 0)
+        printf("hello from block %u of %u\n", blockIdx.x, gridDim.x);
+}
+
+__managed__ int managed_count = 5;
+
+__global__ void use_managed(int *out, int amount)
+{
+    out[thread_index()] = managed_count + amount;
+}
+
+__global__ void set_managed(int value)
+{
+    if (thread_index() == 0)
+        managed_count = value;
 }

@@ -6,6 +6,16 @@
 #include <cstdio>
 #include <vector>
 
+static cleave_status launch_by_name(cleave_kernel *sum, cleave_array *in, cleave_array *out, int count)
+{
+    const cleave_launch_desc first = {.grid = {24}, .block = {128},
+        CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out), CLEAVE_VALUE(count), CLEAVE_VALUE(0))};
+    const cleave_launch_desc second = {.grid = {24}, .block = {128},
+        CLEAVE_ARGS(CLEAVE_READS(out, .reach = {1}), CLEAVE_WRITES(in), CLEAVE_VALUE(count), CLEAVE_VALUE(1))};
+    cleave_status status = cleave_launch(sum, first);
+    return status == CLEAVE_OK ? cleave_launch(sum, &second) : status;
+}
+
 int main()
 {
     const int count = 3000;
@@ -14,7 +24,7 @@ int main()
     context_desc.devices = "cpu:3";
     cleave_module_desc module_desc = {};
     module_desc.ptx = kernels_ptx;
-    cleave_array_desc array_desc = {"values", {count}, sizeof(int)};
+    cleave_array_desc array_desc = {"values", {count}, sizeof(int), nullptr};
     cleave_context *context = nullptr;
     cleave_module *module = nullptr;
     cleave_kernel *sum = nullptr;
@@ -32,9 +42,9 @@ int main()
                             CLEAVE_ARGS(CLEAVE_READS(in, .reach = {2}), CLEAVE_WRITES(out),
                                         CLEAVE_VALUE(count), CLEAVE_VALUE(2)),
                             .report = &report}) ||
-        cleave_array_download(out, values.data());
+        launch_by_name(sum, out, in, count) || cleave_array_download(out, values.data());
     cleave_context_destroy(context);
     if (failed)
         std::fprintf(stderr, "%s\n", cleave_error_message());
-    return failed || report.pieces != 3 || values[0] != 12 || values[count / 3] != 20;
+    return failed || report.pieces != 3 || values[0] != 12 + 16 || values[count / 3] != 3 * 20;
 }

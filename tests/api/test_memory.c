@@ -104,6 +104,35 @@ static void stale_pages_are_freed_under_pressure_and_a_misfit_is_refused(void **
     cleave_context_destroy(context);
 }
 
+static void spare_copies_of_tables_are_dropped_under_pressure(void **state)
+{
+    (void)state;
+    const uint64_t page = page_bytes();
+    const int count = (int)(16 * page / sizeof(int));
+    cleave_context *context =
+        test_context_with(4, (cleave_context_desc){.memory_limit = 50 * page});
+    cleave_kernel *copy = test_kernel(test_module(context, kernels_ptx), "copy_if_given");
+    cleave_array *out =
+        test_array(context, (cleave_array_desc){.shape = {1024}, .element_size = 4}, NULL);
+    cleave_array *tables[4];
+    for (int i = 0; i < 4; i++) {
+        tables[i] = test_array(
+            context, (cleave_array_desc){.shape = {(uint64_t)count}, .element_size = 4}, NULL);
+        OK(cleave_array_fill(tables[i], &i));
+    }
+    for (int i = 0; i < 8; i++) {
+        OK(cleave_launch(
+            copy, &(cleave_launch_desc){
+                      .grid = {4},
+                      .block = {256},
+                      CLEAVE_ARGS(CLEAVE_WRITES(out), CLEAVE_READS(tables[i % 4], .all = true))}));
+        assert_all_equal(out, 1024, i % 4);
+    }
+    for (int i = 0; i < 4; i++)
+        assert_all_equal(tables[i], count, i);
+    cleave_context_destroy(context);
+}
+
 static void assert_bytes_at(cleave_array *array, uint64_t first)
 {
     uint8_t found[3000];
@@ -167,6 +196,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_array_larger_than_any_partition_takes_its_share_of_each),
         cmocka_unit_test(stale_pages_are_freed_under_pressure_and_a_misfit_is_refused),
+        cmocka_unit_test(spare_copies_of_tables_are_dropped_under_pressure),
         cmocka_unit_test(an_array_may_have_more_than_2_to_the_32_elements),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

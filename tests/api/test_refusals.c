@@ -76,8 +76,12 @@ static void bad_transfers(void **state)
     REFUSED("from -1 to 4 along x", upload_box((cleave_box){{-1, 0}, {5, 5}}, 0));
     REFUSED("along x", upload_box((cleave_box){{INT64_MAX, 0}, {INT64_MAX, 5}}, 0));
     REFUSED("the size -5 along y", upload_box((cleave_box){{0, 9}, {5, -5}}, 0));
-    REFUSED("host rows of 19 bytes", upload_box((cleave_box){{0}, {5, 5}}, 19));
-    REFUSED("host rows of", upload_box((cleave_box){{0}, {5, 5}}, UINT64_MAX / 2));
+    REFUSED("rows of 19 bytes", upload_box((cleave_box){{0}, {5, 5}}, 19));
+    REFUSED("rows of", upload_box((cleave_box){{0}, {5, 5}}, UINT64_MAX / 2));
+    void *small = NULL;
+    OK(cleave_host_allocate(context, 100, &small));
+    REFUSED("needs 12288 bytes, but the buffer given for it has 100",
+            cleave_array_download(plate, small));
     REFUSED("host is NULL", cleave_array_upload(plate, NULL));
     REFUSED("is a device address in `plate`", cleave_array_upload(plate, test_address(plate)));
 
@@ -146,6 +150,13 @@ static void bad_footprints(void **state)
           ADD(CLEAVE_UPDATES(plate, .reach = {UINT64_MAX}), COUNT_AND_AMOUNT));
     REFUSED("both .all and .boxes",
             ADD(CLEAVE_UPDATES(plate, .all = true, .boxes = calls_back), COUNT_AND_AMOUNT));
+    REFUSED("in place of CLEAVE_ARRAY", ADD(CLEAVE_ARRAY(plate, .flat = true), COUNT_AND_AMOUNT));
+    REFUSED("give its .origin too",
+            ADD(CLEAVE_UPDATES(plate, .flat = true, .byte_offset = 8), COUNT_AND_AMOUNT));
+    cleave_array *bytes =
+        test_array(context, (cleave_array_desc){.label = "b", .shape = {sizeof contents}}, NULL);
+    REFUSED("covers only 3072 of the 12288 elements of `b` along x",
+            ADD(CLEAVE_UPDATES(bytes), COUNT_AND_AMOUNT));
     cleave_status inner = CLEAVE_OK;
     FAILS(CLEAVE_ERROR_LIMIT, "may give at most 65536",
           ADD(CLEAVE_UPDATES(plate, .boxes = calls_back, .user = &inner), COUNT_AND_AMOUNT));
@@ -175,16 +186,16 @@ static void structs_of_other_sizes(void **state)
     } longer = {.known = {.shape = {5}, .element_size = 8}};
     cleave_array *array = NULL;
     cleave_array_info info;
-    OK(cleave_array_create_sized(context, &longer.known, sizeof longer, &array));
+    OK(cleave_array_create_sized(context, &longer.known, sizeof longer, 0, &array));
     OK(cleave_array_describe(array, &info));
     assert_int_equal(info.bytes, 40);
     OK(cleave_array_create_sized(context, &longer.known, offsetof(cleave_array_desc, element_size),
-                                 &array));
+                                 0, &array));
     OK(cleave_array_describe(array, &info));
     assert_int_equal(info.bytes, 5);
     longer.later = 1;
     FAILS(CLEAVE_ERROR_UNSUPPORTED, "update the library",
-          cleave_array_create_sized(context, &longer.known, sizeof longer, &array));
+          cleave_array_create_sized(context, &longer.known, sizeof longer, 0, &array));
 }
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, check_and_tear_down)

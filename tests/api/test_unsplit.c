@@ -4,7 +4,10 @@
 #include "compact_ptx.h"
 #include "kernels_ptx.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     N = 2048,
@@ -174,6 +177,76 @@ static void variables_keep_one_value(void **state)
     assert_array_holds(test->values, test->model);
 }
 
+static void a_distance_between_arrays_leads_into_the_other(void **state)
+{
+    fixture *test = *state;
+    cleave_array *out = new_line(test, 4);
+    OK(cleave_array_fill(out, &(int){0}));
+    LAUNCH(test, "add_by_distance", "pointer",
+           CLEAVE_ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(out)));
+    for (int i = 0; i < N; i++)
+        test->model[i]++;
+    assert_array_holds(out, test->model);
+}
+
+static void an_address_in_a_variable_is_the_programs_on_every_partition(void **state)
+{
+    fixture *test = *state;
+    cleave_array *pointers = new_line(test, sizeof(int *));
+    cleave_array *table = NULL;
+    OK(cleave_module_variable(test->module, "table", &table));
+    LAUNCH(test, "point_into_table", NULL, CLEAVE_ARGS(CLEAVE_WRITES(pointers)));
+    int **found = test_download(pointers);
+    for (int i = 0; i < N; i++)
+        assert_ptr_equal(found[i], (int *)test_address(table) + i % 1000);
+    free(found);
+}
+
+static void atomics_are_not_taken_to_stay_in_a_blocks_own_cells(void **state)
+{
+    fixture *test = *state;
+    cleave_array *bins = test_array(
+        test->context, (cleave_array_desc){.label = "bins", .shape = {3}, .element_size = 4},
+        (int[3]){0});
+    LAUNCH(test, "count_remainders", "writes to `bins` may meet",
+           CLEAVE_ARGS(CLEAVE_READS(test->values), CLEAVE_UPDATES(bins)));
+    assert_array_holds(bins, (int[3]){683, 683, 682});
+}
+
+static void a_managed_variable_keeps_one_value(void **state)
+{
+    fixture *test = *state;
+    LAUNCH(test, "set_managed", "", CLEAVE_ARGS(CLEAVE_VALUE(70)));
+    OK(cleave_launch(
+        test_kernel(test->module, "use_managed"),
+        &(cleave_launch_desc){.grid = {N / BLOCK},
+                              .block = {BLOCK},
+                              CLEAVE_ARGS(CLEAVE_WRITES(test->values), CLEAVE_VALUE(7))}));
+    for (int i = 0; i < N; i++)
+        test->model[i] = 77;
+    assert_array_holds(test->values, test->model);
+}
+
+static void a_wait_lets_printf_out(void **state)
+{
+    fixture *test = *state;
+    const char *path = test_scratch_path("output");
+    fflush(stdout);
+    int saved = dup(STDOUT_FILENO);
+    int file = open(path, O_WRONLY | O_CREAT, 0600);
+    dup2(file, STDOUT_FILENO);
+    LAUNCH(test, "say_hello", NULL, .arg_count = 0);
+    OK(cleave_context_wait(test->context));
+    fflush(stdout);
+    dup2(saved, STDOUT_FILENO);
+    close(saved);
+    close(file);
+    char *output = test_read_file(path, NULL);
+    assert_contains(output, "hello from block 0 of 16");
+    assert_contains(output, "hello from block 15 of 16");
+    free(output);
+}
+
 static void shared_memory_past_48_kib_needs_no_opt_in(void **state)
 {
     fixture *test = *state;
@@ -204,6 +277,11 @@ int main(int argc, char **argv)
         TEST(a_number_that_looks_like_an_address_is_left_alone),
         TEST(a_host_pointer_is_used_at_once_and_a_null_is_harmless),
         TEST(variables_keep_one_value),
+        TEST(a_distance_between_arrays_leads_into_the_other),
+        TEST(an_address_in_a_variable_is_the_programs_on_every_partition),
+        TEST(atomics_are_not_taken_to_stay_in_a_blocks_own_cells),
+        TEST(a_managed_variable_keeps_one_value),
+        TEST(a_wait_lets_printf_out),
         TEST(shared_memory_past_48_kib_needs_no_opt_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,7 +46,8 @@ void model_create(model *machine, uint64_t seed, uint32_t partitions, bool equal
         array->copies = ARENA_NEW(&machine->memory, uint8_t *, partitions);
         for (uint32_t p = 0; p < partitions; p++)
             array->copies[p] = new_bytes(machine, layout_bytes(&layouts[i]));
-        assert_int_equal(planner_first_state(machine->plans, 0, &array->state), CLEAVE_OK);
+        assert_int_equal(planner_first_state(machine->plans, &array->layout, 0, &array->state),
+                         CLEAVE_OK);
     }
 }
 
@@ -89,8 +90,8 @@ static void run_moves(const model_call *call, const plan_step *step)
     for (size_t m = 0; m < step->moves.count; m++) {
         const plan_move *move = &step->moves.items[m];
         uint64_t bytes = 0;
-        for (size_t i = 0; i < move->copy_count; i++) {
-            strided_copy copy = move->copies[i];
+        for (size_t i = 0; i < move->copies.count; i++) {
+            strided_copy copy = move->copies.items[i];
             copy.to.start += base_of(call, move->to_array, step->partition);
             copy.from.start += base_of(call, move->from_array, move->source);
             bytes += strided_bytes(&copy);

@@ -119,7 +119,7 @@ static void random_transfer(model *machine)
 static size_t wrong_bytes_of_random_program(uint64_t seed, bool ignores_edges)
 {
     test_rng rng = {~seed};
-    array_layout layouts[MODEL_ARRAYS];
+    array_layout layouts[MODEL_ARRAYS] = {0};
     static const int64_t longest[3][3] = {{900, 1, 1}, {30, 30, 1}, {10, 10, 10}};
     uint64_t element_size = (uint64_t)test_random_between(&rng, 1, 12);
     for (int i = 0; i < MODEL_ARRAYS; i++) {

@@ -53,6 +53,11 @@ static void mark_footprint(trial *test)
         for (int64_t i = max_i64(own.low[0], 0); i < min_i64(own.high[0], total); i++) {
             layout_cell_at(&test->layout, (uint64_t)i * test->layout.element_size, at);
             mark_around(test, at);
+            int64_t reach = (int64_t)test->rule.reach[0];
+            for (int64_t j = max_i64(i - reach, 0); j < min_i64(i + reach + 1, total); j++) {
+                layout_cell_at(&test->layout, (uint64_t)j * test->layout.element_size, at);
+                test->cells[at[2]][at[1]][at[0]] = true;
+            }
         }
         return;
     }

@@ -118,7 +118,7 @@ static void operations_match_the_model(void **state)
         for (size_t i = 0; i < SPACE; i++)
             meet = meet || (a.flags[i] && b.flags[i]);
         assert_int_equal(region_meets(&memory, a.set, b.set), meet);
-        assert_int_equal(region_equal(&memory, a.set, b.set), !memcmp(a.flags, b.flags, SPACE));
+        assert_int_equal(region_equal(&memory, a.set, b.set), memcmp(a.flags, b.flags, SPACE) == 0);
 
         region rebuilt = region_union(&memory, region_subtract(&memory, a.set, b.set),
                                       region_intersect(&memory, b.set, a.set));

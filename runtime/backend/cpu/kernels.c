@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert((int)CPU_SHARED_BYTES == (int)INTERPRETER_SHARED_BYTES,
+               "a CPU device is the interpreter");
+
 typedef struct cpu_module {
     ptx_module *parsed;
     interpreter_module *instance;

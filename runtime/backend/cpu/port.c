@@ -22,6 +22,12 @@ static void close_port(backend_port *port)
     (void)port;
 }
 
+static cleave_status nothing_to_do(backend_port *port)
+{
+    (void)port;
+    return CLEAVE_OK;
+}
+
 static cleave_status reach_peer(backend_port *port, const device_info *peer, bool *reached)
 {
     (void)port;
@@ -112,6 +118,8 @@ static cleave_status fill(backend_port *port, backend_stream *stream, const stri
 const backend CPU_BACKEND = {
     .open = open_port,
     .close = close_port,
+    .make_current = nothing_to_do,
+    .settle = nothing_to_do,
     .allocate = cpu_allocate,
     .free = cpu_unreserve,
     .reserve = cpu_reserve,

@@ -9,12 +9,15 @@
 /* Streams, events and kernels are CUDA's own handles. */
 struct backend_port {
     int device;
+    CUcontext context;
     int multiprocessors;
     int shared_bytes; /* the most that a block can opt in to */
     uint64_t page_bytes;
     backend_module *transfers;
     backend_kernel *copy_kernel, *fill_kernel;
 };
+
+extern const foreign_ops GPU_FOREIGN;
 
 /* Finds the page size, or leaves it 0 if the device has no virtual memory management. */
 cleave_status gpu_find_page_size(backend_port *port);

@@ -12,12 +12,21 @@ static void close_port(backend_port *port)
     free(port);
 }
 
+static cleave_status make_current(backend_port *port)
+{
+    return cuda_check(cuda()->cudaSetDevice(port->device), "starting the GPU");
+}
+
+static cleave_status settle(backend_port *port)
+{
+    (void)port;
+    return cuda_check(cuda()->cudaDeviceSynchronize(), "waiting for the GPU");
+}
+
 static cleave_status prepare_port(backend_port *port)
 {
-    TRY(cuda_check(cuda()->cudaSetDevice(port->device), "starting the GPU"));
-    TRY(cuda_check(cuda()->cudaDeviceGetAttribute(
-                       &port->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, port->device),
-                   "asking for the shared memory limit"));
+    TRY(make_current(port));
+    TRY(cuda_check_driver(cuda()->cuCtxGetCurrent(&port->context), "finding the GPU's context"));
     TRY(gpu_find_page_size(port));
     module_source source = {transfer_ptx, "loading cleave's own kernels", "cleave_copy"};
     TRY(gpu_module_load(port, &source, &port->transfers));
@@ -33,6 +42,7 @@ static cleave_status open_port(const device_info *device, backend_port **port, p
         return FAIL_NO_HOST_MEMORY();
     opened->device = device->cuda_index;
     opened->multiprocessors = device->multiprocessors;
+    opened->shared_bytes = (int)device->shared_bytes_per_block;
     cleave_status status = prepare_port(opened);
     if (status != CLEAVE_OK) {
         close_port(opened);
@@ -110,6 +120,8 @@ static cleave_status event_seconds(backend_event *from, backend_event *to, doubl
 const backend CUDA_BACKEND = {
     .open = open_port,
     .close = close_port,
+    .make_current = make_current,
+    .settle = settle,
     .allocate = gpu_allocate,
     .free = gpu_free,
     .reserve = gpu_reserve,
@@ -137,4 +149,5 @@ const backend CUDA_BACKEND = {
     .module_kernel = gpu_module_kernel,
     .resident_blocks = gpu_resident_blocks,
     .launch = gpu_launch,
+    .foreign = &GPU_FOREIGN,
 };

@@ -1,0 +1,155 @@
+#include "api/boxes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static const size_t MOST_USER_BYTES = 1 << 20;
+
+typedef struct each_job {
+    array_call call;
+    cleave_each_desc desc;
+} each_job;
+
+/* The calls of the function that make up one piece. */
+typedef struct visit {
+    cleave_each_fn function;
+    void *user;
+    const char *label;
+    cleave_device_properties device;
+    cleave_part parts[MOST_BOXES_OF_A_PIECE];
+    size_t part_count;
+} visit;
+
+cleave_status cleave_fail(const char *format, ...)
+{
+    char sentence[ERROR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    return FAIL(CLEAVE_ERROR_CALLBACK, "%s", sentence);
+}
+
+static cleave_status run_visit(void *data, lane *queue)
+{
+    visit *work = data;
+    for (size_t i = 0; i < work->part_count; i++) {
+        work->parts[i].stream = queue->stream;
+        error_record("it gave no reason");
+        callback_begin();
+        cleave_status status = work->function(&work->parts[i], work->user);
+        callback_end();
+        if (status != CLEAVE_OK)
+            status = FAIL(CLEAVE_ERROR_CALLBACK, "%s failed on partition %u (%s): %s", work->label,
+                          work->parts[i].partition, work->device.name, error_message());
+        TRY(queue->ops->make_current(queue->port));
+        TRY(status);
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_device_properties properties_of(const device_info *device)
+{
+    return (cleave_device_properties){
+        .name = device->name,
+        .cuda_device = device->cuda_index,
+        .architecture = device->architecture,
+        .multiprocessors = (uint32_t)device->multiprocessors,
+        .threads_per_multiprocessor = device->threads_per_multiprocessor,
+        .blocks_per_multiprocessor = device->blocks_per_multiprocessor,
+        .registers_per_multiprocessor = device->registers_per_multiprocessor,
+        .shared_bytes_per_multiprocessor = device->shared_bytes_per_multiprocessor,
+        .shared_bytes_per_block = device->shared_bytes_per_block,
+        .l2_bytes = device->l2_bytes,
+        .memory_bytes = device->memory_bytes};
+}
+
+static const char *label_of(const cleave_each_desc *desc)
+{
+    return desc->label ? desc->label : "cleave_each";
+}
+
+static void make_visit(void *user, const plan_piece *piece, command *work)
+{
+    const each_job *job = user;
+    const cleave_each_desc *desc = &job->desc;
+    const array_call *call = &job->call;
+    const engine *core = &call->context->core;
+    arena *memory = &work->memory;
+    visit *data = ARENA_NEW(memory, visit, 1);
+    if (!data)
+        return;
+    data->function = desc->function;
+    data->user = desc->user_size ? arena_copy(memory, desc->user, desc->user_size, 1) : desc->user;
+    data->label = arena_text(memory, label_of(desc), strnlen(label_of(desc), ARRAY_LABEL_BYTES));
+    data->device = properties_of(core->partitions[piece->partition].device);
+    cell_box boxes[MOST_BOXES_OF_A_PIECE];
+    cleave_phase phase = CLEAVE_PHASE_ALL;
+    data->part_count = boxes_of_piece(call, &piece->blocks, boxes, &phase);
+    for (size_t i = 0; i < data->part_count; i++) {
+        cleave_view *views = ARENA_NEW(memory, cleave_view, call->uses.count);
+        for (size_t use = 0; views && use < call->uses.count; use++)
+            views[use] = boxes_view(call, &call->uses.items[use], piece->partition, boxes[i]);
+        data->parts[i] = (cleave_part){.partition = piece->partition,
+                                       .partition_count = core->partition_count,
+                                       .device = &data->device,
+                                       .box = public_box(boxes[i]),
+                                       .views = views,
+                                       .view_count = call->uses.count,
+                                       .state = state_bytes(desc->state, piece->partition),
+                                       .phase = phase};
+    }
+    work->run = run_visit;
+    work->data = data;
+}
+
+static cleave_status read_arrays(each_job *job, size_t arg_size)
+{
+    cleave_each_desc *desc = &job->desc;
+    TRY(call_read_args(&job->call, &desc->args, desc->arg_count, arg_size, "arguments"));
+    for (size_t i = 0; i < desc->arg_count; i++) {
+        const cleave_arg *arg = &desc->args[i];
+        TRY(call_check_array(&job->call, arg, "argument", i));
+        if (!arg->access)
+            return FAIL(
+                CLEAVE_ERROR_ARGUMENT,
+                "nothing can tell what a function does with `%s`: pass it with CLEAVE_READS, "
+                "CLEAVE_WRITES or CLEAVE_UPDATES",
+                arg->array->base.label);
+        TRY(call_declare(&job->call, arg));
+    }
+    return boxes_arrange(&job->call, desc->apart);
+}
+
+static cleave_status enqueue(each_job *job, size_t arg_size, call_ticket *stub)
+{
+    const cleave_each_desc *desc = &job->desc;
+    REQUIRE(desc->function);
+    if (desc->user_size && (!desc->user || desc->user_size > MOST_USER_BYTES))
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "its `user` is %p with %zu bytes, but must point to at most %s", desc->user,
+                    desc->user_size, bytes_in_words(MOST_USER_BYTES).text);
+    if (desc->state && desc->state->context != job->call.context)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "its state belongs to another context");
+    TRY(read_arrays(job, arg_size));
+    exec_call call = {.arrays = job->call.arrays.items, .make_piece = make_visit, .user = job};
+    TRY(call_plan(&job->call, PLACE_SPLIT, &call.decided));
+    TRY(boxes_check_plan(&job->call, call.decided.steps));
+    return submit_call(job->call.context, &call, stub);
+}
+
+cleave_status cleave_each_sized(cleave_context *context, const cleave_each_desc *desc,
+                                size_t desc_size, size_t arg_size)
+{
+    REQUIRE(context);
+    REQUIRE(desc);
+    each_job job = {.call = {.context = context, .by_boxes = true}};
+    TRY(read_sized(&job.desc, sizeof job.desc, desc, desc_size, "cleave_each_desc"));
+    bool lends_user = job.desc.user && !job.desc.user_size;
+    call_ticket stub = {.wanted = job.desc.ticket,
+                        .wait = lends_user ? WAIT_FOR_ISSUE : WAIT_FOR_NOTHING};
+    TRY(context_enter(context));
+    cleave_status status = context_leave(context, enqueue(&job, arg_size, &stub));
+    arena_release(&job.call.scratch);
+    return finish_call(&stub, name_refusal(context, status, "", label_of(&job.desc)));
+}

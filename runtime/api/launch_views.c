@@ -1,0 +1,58 @@
+/* Launches of kernels that take views. Each piece is a launch of its own, over its box. */
+#include "api/boxes.h"
+#include "api/launch.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+
+bool launch_takes_view(const launch_job *job, uint32_t parameter)
+{
+    return !job->desc.raw_args && parameter < job->desc.arg_count &&
+           job->desc.args[parameter].kind == CLEAVE_ARG_ARRAY &&
+           job->kernel->function->params[parameter].size == sizeof(cleave_view);
+}
+
+static uint64_t blocks_along(const launch_job *job, cell_box box, int axis)
+{
+    if (job->desc.grid[axis])
+        return job->desc.grid[axis];
+    uint64_t cells = 0;
+    for (size_t i = 0; !cells && i < job->desc.arg_count; i++)
+        cells = job->desc.args[i].cells_per_block[axis];
+    return divide_up((uint64_t)(box.high[axis] - box.low[axis]),
+                     cells ? cells : job->desc.block[axis]);
+}
+
+cleave_status launch_check_views(const launch_job *job, const plan *steps)
+{
+    TRY(boxes_check_plan(&job->call, steps));
+    for (uint32_t i = 0; i < steps->cut.piece_count; i++) {
+        cell_box box = boxes_hull(&job->call, &steps->cut.pieces[i].blocks);
+        for (int axis = 0; axis < 3; axis++)
+            if (blocks_along(job, box, axis) > LARGEST_GRID[axis])
+                return FAIL(CLEAVE_ERROR_LIMIT,
+                            "partition %u needs %" PRIu64
+                            " blocks along %c, but a grid may have %u: "
+                            "give each block more cells",
+                            steps->cut.pieces[i].partition, blocks_along(job, box, axis),
+                            axis_name(axis), LARGEST_GRID[axis]);
+    }
+    return CLEAVE_OK;
+}
+
+void launch_adapt_to_views(void *user, const plan_piece *piece, backend_launch *launch)
+{
+    const launch_job *job = user;
+    cell_box box = boxes_hull(&job->call, &piece->blocks);
+    for (int axis = 0; axis < 3; axis++) {
+        launch->first_block[axis] = 0;
+        launch->grid[axis] = (uint32_t)blocks_along(job, box, axis);
+    }
+    for (size_t i = 0; i < job->views.count; i++) {
+        const view_argument *argument = &job->views.items[i];
+        cleave_view view =
+            boxes_view(&job->call, &job->call.uses.items[argument->use], piece->partition, box);
+        memcpy(launch->parameters + argument->offset, &view, sizeof view);
+    }
+}

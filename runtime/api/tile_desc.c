@@ -1,0 +1,148 @@
+/* Checks how the caller wants an array tiled, and has the tiles chosen. */
+#include "api/objects.h"
+
+#include "base/numbers.h"
+#include "plan/tiling.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Weights become integers, so that every process would cut alike. */
+static const double WEIGHT_SCALE = 0x1p40;
+
+static cleave_status read_halo(const cleave_tile_desc *desc, const exec_array *array,
+                               tile_layout *halo)
+{
+    halo->star = desc->star;
+    uint64_t bytes = array->layout.element_size;
+    for (int axis = 0; axis < 3; axis++) {
+        halo->before[axis] = max_i64(desc->halo[axis], desc->halo_before[axis]);
+        halo->after[axis] = max_i64(desc->halo[axis], desc->halo_after[axis]);
+        halo->edges[axis] = desc->edges[axis];
+        halo->parts[axis] = desc->parts[axis];
+        int64_t widest = max_i64(halo->before[axis], halo->after[axis]);
+        uint64_t cells =
+            array->layout.shape[axis] + (uint64_t)(halo->before[axis] + halo->after[axis]);
+        if (widest > CLEAVE_MAX_HALO || __builtin_mul_overflow(bytes, cells, &bytes) ||
+            bytes > CLEAVE_MAX_ARRAY_BYTES)
+            return FAIL(CLEAVE_ERROR_LIMIT,
+                        "`%s` has a halo of %" PRId64
+                        " along %c, but a halo may have at most %d cells, and an array with it %s",
+                        array->label, widest, axis_name(axis), CLEAVE_MAX_HALO,
+                        bytes_in_words(CLEAVE_MAX_ARRAY_BYTES).text);
+        if ((unsigned)desc->edges[axis] > CLEAVE_EDGE_REFLECT)
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "`%s` has the edge rule %d along %c, which is no cleave_edge", array->label,
+                        (int)desc->edges[axis], axis_name(axis));
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_status check_sizes(const cleave_tile_desc *desc, const exec_array *array, int axis)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < desc->parts[axis]; i++)
+        sum += min_u64(desc->sizes[axis][i], 2 * CLEAVE_MAX_ARRAY_BYTES);
+    if (sum == array->layout.shape[axis])
+        return CLEAVE_OK;
+    return FAIL(CLEAVE_ERROR_ARGUMENT,
+                "along %c, the sizes of the %u parts of `%s` add up to %" PRIu64
+                ", but it has %" PRIu64 " cells",
+                axis_name(axis), desc->parts[axis], array->label, sum, array->layout.shape[axis]);
+}
+
+static cleave_status check_parts(const cleave_tile_desc *desc, const exec_array *array,
+                                 uint32_t partitions)
+{
+    const uint32_t *parts = desc->parts;
+    uint64_t count = 1;
+    for (int axis = 0; axis < 3; axis++)
+        count = min_u64(count * max_u64(parts[axis], 1), UINT32_MAX);
+    if (count > partitions)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "`%s` asks for %u x %u x %u parts, but the context has %u partition%s",
+                    array->label, parts[0], parts[1], parts[2], partitions,
+                    partitions == 1 ? "" : "s");
+    for (int axis = 0; axis < 3; axis++)
+        if (desc->sizes[axis])
+            TRY(check_sizes(desc, array, axis));
+    return CLEAVE_OK;
+}
+
+static cleave_status read_weights(const engine *core, const double *given, const char *label,
+                                  uint64_t *weights)
+{
+    double largest = 0;
+    for (uint32_t p = 0; given && p < core->partition_count; p++) {
+        if (!isfinite(given[p]) || given[p] < 0)
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "`%s` has the weight %g for partition %u, but weights must be finite and "
+                        "not negative",
+                        label, given[p], p);
+        largest = fmax(largest, given[p]);
+    }
+    if (given && largest == 0)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "the weights of `%s` are all 0", label);
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        weights[p] = given ? (uint64_t)llround(given[p] / largest * WEIGHT_SCALE)
+                           : core->partitions[p].capacity_bytes;
+    return CLEAVE_OK;
+}
+
+static cleave_status check_model(const cleave_tile_desc *desc, const cleave_array *array)
+{
+    const exec_array *model = &desc->like->base;
+    const char *label = array->base.label;
+    if (desc->like->context != array->context || !model->layout.tiles)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` is to be cut like `%s`, which %s", label,
+                    model->label,
+                    model->layout.tiles ? "belongs to another context" : "is not tiled");
+    for (int axis = 0; axis < 3; axis++) {
+        if (desc->parts[axis] || desc->sizes[axis] || desc->weights)
+            return FAIL(
+                CLEAVE_ERROR_ARGUMENT,
+                "`%s` is to be cut like `%s`, so it cannot have parts, sizes or weights too", label,
+                model->label);
+        int64_t size = (int64_t)array->base.layout.shape[axis];
+        if (llabs(size - (int64_t)model->layout.shape[axis]) > CLEAVE_MAX_STAGGER)
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "along %c, `%s` has %" PRId64 " cells and `%s` has %" PRIu64
+                        ", but arrays that are cut alike may differ by at most %d",
+                        axis_name(axis), label, size, model->label, model->layout.shape[axis],
+                        CLEAVE_MAX_STAGGER);
+    }
+    return CLEAVE_OK;
+}
+
+static tile_layout *cut_like(const tile_layout *model, const tile_layout *halo)
+{
+    tile_layout *tiles = malloc(tiles_bytes(model->parts));
+    if (!tiles)
+        return NULL;
+    memcpy(tiles, model, tiles_bytes(model->parts));
+    memcpy(tiles, halo, offsetof(tile_layout, parts));
+    return tiles;
+}
+
+cleave_status array_choose_tiles(cleave_array *array, const cleave_tile_desc *desc)
+{
+    const engine *core = &array->context->core;
+    array_layout *layout = &array->base.layout;
+    tile_layout halo;
+    TRY(read_halo(desc, &array->base, &halo));
+    if (desc->like) {
+        TRY(check_model(desc, array));
+        layout->tiles = cut_like(desc->like->base.layout.tiles, &halo);
+    } else {
+        uint64_t weights[CLEAVE_MAX_PARTITIONS];
+        TRY(check_parts(desc, &array->base, core->partition_count));
+        TRY(read_weights(core, desc->weights, array->base.label, weights));
+        layout->tiles =
+            tiling_choose(&(tiling_wish){{layout->shape[0], layout->shape[1], layout->shape[2]},
+                                         &halo,
+                                         {desc->sizes[0], desc->sizes[1], desc->sizes[2]},
+                                         {core->partition_count, weights}});
+    }
+    return layout->tiles ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+}

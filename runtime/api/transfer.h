@@ -1,0 +1,24 @@
+/* The parts of a transfer that other calls are made of. All are called under the context's lock. */
+#ifndef API_TRANSFER_H
+#define API_TRANSFER_H
+
+#include "api/objects.h"
+
+/* Starts a request of this kind on a box of an array: all of it, if `given` is NULL. */
+cleave_status transfer_begin(transfer_kind kind, const cleave_array *array, const cleave_box *given,
+                             transfer_request *request);
+
+/* Places the request's box in the program's memory, with these pitches or, where they are 0,
+ * packed. */
+cleave_status transfer_place_outside(const cleave_array *array, const void *memory,
+                                     uint64_t row_bytes, uint64_t plane_bytes,
+                                     transfer_request *request, host_end *end);
+
+/* Plans and submits it. `other` is the request's other array, or NULL. */
+cleave_status transfer_submit(cleave_array *array, cleave_array *other, transfer_request *request,
+                              exec_call *call, call_ticket *stub);
+
+cleave_status transfer_copy(cleave_array *destination, cleave_array *source,
+                            const cleave_transfer_desc *desc, call_ticket *stub);
+
+#endif

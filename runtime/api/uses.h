@@ -1,0 +1,53 @@
+/* The arrays of one call and how it uses them, on their way to the planner. */
+#ifndef API_USES_H
+#define API_USES_H
+
+#include "api/objects.h"
+#include "plan/reach.h"
+
+/* One footprint in one of the call's arrays. */
+typedef struct array_use {
+    uint32_t array;
+    cleave_access access;
+    bool all;
+    bool no_halo;
+    cleave_footprint_fn boxes;
+    void *user;
+    reach_rule rule;
+} array_use;
+
+typedef struct array_call {
+    cleave_context *context;
+    arena scratch;
+    ARENA_LIST(exec_array *) arrays;
+    ARENA_LIST(array_use) uses;
+
+    /* Pieces are either blocks of this launch, */
+    uint32_t grid[3], block[3];
+    /* or boxes of cells: see boxes.h. */
+    bool by_boxes;
+    uint32_t lead;       /* the array that gives the boxes */
+    uint64_t granule[3]; /* the cells in a "block", where the planner cuts a whole array */
+
+    ARENA_LIST(fixed_piece) fixed;
+    bool is_fixed;
+    bool only_fetches;
+} array_call;
+
+/* Makes a list of the caller's struct size into one of ours, and checks its length. */
+cleave_status call_read_args(array_call *call, const cleave_arg **list, size_t count,
+                             size_t arg_size, const char *name);
+/* Checks that an entry of such a list is an array of this context. */
+cleave_status call_check_array(const array_call *call, const cleave_arg *arg, const char *list,
+                               size_t index);
+
+/* The array's number in the call, which gains it if need be. */
+cleave_status call_number(array_call *call, exec_array *array, uint32_t *number);
+void call_use_all(array_call *call, uint32_t number, cleave_access access);
+/* Checks a declaration, and adds it as a use. */
+cleave_status call_declare(array_call *call, const cleave_arg *declaration);
+
+void call_fix_piece(array_call *call, fixed_piece piece);
+cleave_status call_plan(array_call *call, launch_placement where, planned *decided);
+
+#endif

@@ -1,0 +1,125 @@
+/* The commands of a reduction: each partition reduces its part into a staging buffer, and then
+ * merges that into the total on the host. Whichever is last writes the result. */
+#include "exec/submission.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+typedef struct running_total {
+    reduction_call call;
+    pthread_mutex_t lock;
+    reduce_partial merged;
+    size_t parts_left;
+    atomic_size_t references;
+} running_total;
+
+typedef struct part_data {
+    partition *part;
+    reduction_call call;
+    copy_list items;
+    uint64_t partial;
+    running_total *total;
+} part_data;
+
+static cleave_status open_reducer(partition *part, void *unused)
+{
+    (void)unused;
+    return reducer_open(part->ops, part->port, &part->reductions);
+}
+
+cleave_status reduction_prepare(submission *job, const plan_step *step)
+{
+    partition *part = &job->core->partitions[step->partition];
+    if (!part->reductions)
+        TRY(engine_on_partitions(job->core, part->index, part->index + 1, open_reducer, NULL));
+    return partition_prepare_staging(part, &part->outbound, true);
+}
+
+static cleave_status run_reduction(void *data, lane *queue)
+{
+    const part_data *work = data;
+    return reducer_enqueue(work->part->reductions, queue->stream, work->call.operation,
+                           work->call.type, work->items.items, work->items.count, work->partial);
+}
+
+static cleave_status run_merge(void *data, lane *queue)
+{
+    (void)queue;
+    const part_data *work = data;
+    running_total *total = work->total;
+    pthread_mutex_lock(&total->lock);
+    reduce_merge(&total->merged, pointer_at(work->partial));
+    if (--total->parts_left == 0)
+        reduce_finish(&total->merged, total->call.operation, total->call.type, total->call.result);
+    pthread_mutex_unlock(&total->lock);
+    return CLEAVE_OK;
+}
+
+static void release_total(running_total *total)
+{
+    if (atomic_fetch_sub(&total->references, 1) != 1)
+        return;
+    pthread_mutex_destroy(&total->lock);
+    free(total);
+}
+
+static void release_merge(void *data)
+{
+    release_total(((part_data *)data)->total);
+}
+
+static cleave_status begin_total(submission *job)
+{
+    running_total *total = job->total = calloc(1, sizeof *total);
+    if (!total)
+        return FAIL_NO_HOST_MEMORY();
+    total->call = *job->call->reduction;
+    total->references = 1;
+    pthread_mutex_init(&total->lock, NULL);
+    for (size_t i = 0; i < job->steps->step_count; i++)
+        total->parts_left += job->steps->steps[i].kind == STEP_REDUCE;
+    return CLEAVE_OK;
+}
+
+cleave_status reduction_enqueue(submission *job, const plan_step *step)
+{
+    if (!job->total)
+        TRY(begin_total(job));
+    partition *part = &job->core->partitions[step->partition];
+    command *reduce = command_create();
+    command *merge = command_create();
+    staging_lease lease = staging_take(&part->outbound, sizeof(reduce_partial), reduce);
+    part_data data = {
+        .part = part, .call = job->total->call, .partial = lease.address, .total = job->total};
+    if (reduce) {
+        for (size_t m = 0; m < step->moves.count; m++)
+            for (size_t i = 0; i < step->moves.items[m].copies.count; i++)
+                ARENA_PUSH(&reduce->memory, &data.items,
+                           move_copy(job, step, &step->moves.items[m], i));
+        reduce->run = run_reduction;
+        reduce->data = arena_copy(&reduce->memory, &data, 1, sizeof data);
+        submission_add_edges(job, step, step->partition, reduce);
+    }
+    if (merge)
+        merge->data = arena_copy(&merge->memory, &data, 1, sizeof data);
+    if (merge && merge->data) {
+        job->total->references++;
+        merge->run = run_merge;
+        merge->release = release_merge;
+    }
+    mark merged = {0};
+    TRY(submission_enqueue_pair(job, (lane_command){part, (int)step->lane, reduce},
+                                (lane_command){part, LANE_HOST_OUT, merge}, &merged));
+    staging_give_back(lease, merged);
+    return CLEAVE_OK;
+}
+
+void reduction_close(submission *job)
+{
+    const reduction_call *call = job->call->reduction;
+    if (job->total)
+        release_total(job->total);
+    else if (job->steps->step_count == 0)
+        reduce_finish(&(reduce_partial){0}, call->operation, call->type, call->result);
+}

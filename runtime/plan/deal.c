@@ -1,0 +1,62 @@
+#include "plan/deal.h"
+
+deal deal_begin(arena *scratch, const partition_shares *shares, plan_array array, region bytes)
+{
+    const region *homes = layout_homes(scratch, array.layout, shares);
+    return (deal){scratch, shares, array,
+                  homes,   bytes,  homes ? ARENA_NEW(scratch, region, shares->count) : NULL};
+}
+
+void deal_to(deal *dealing, uint32_t partition, region claim)
+{
+    region part = region_intersect(dealing->scratch, dealing->left, claim);
+    if (region_is_empty(part) || !dealing->parts)
+        return;
+    dealing->parts[partition] = region_union(dealing->scratch, dealing->parts[partition], part);
+    dealing->left = region_subtract(dealing->scratch, dealing->left, part);
+}
+
+void deal_to_homes(deal *dealing)
+{
+    for (uint32_t p = 0; dealing->parts && p < dealing->shares->count; p++)
+        deal_to(dealing, p, dealing->homes[p]);
+}
+
+void deal_to_holders(deal *dealing)
+{
+    const region *held = dealing->array.state->contents.held;
+    for (uint32_t p = 0; dealing->parts && p < dealing->shares->count; p++)
+        deal_to(dealing, p, region_intersect(dealing->scratch, held[p], dealing->homes[p]));
+    for (uint32_t p = 0; dealing->parts && p < dealing->shares->count; p++)
+        deal_to(dealing, p, held[p]);
+}
+
+region *deal_among_holders(arena *scratch, const partition_shares *shares, plan_array array,
+                           region bytes)
+{
+    deal dealing = deal_begin(scratch, shares, array, bytes);
+    deal_to_holders(&dealing);
+    return dealing.parts;
+}
+
+typedef struct alignment_check {
+    uint64_t element_size;
+    bool aligned;
+} alignment_check;
+
+static void check_alignment(void *user, const strided_set *set)
+{
+    alignment_check *check = user;
+    uint64_t size = check->element_size;
+    check->aligned = check->aligned && set->start % size == 0 && set->run % size == 0;
+    for (int level = 0; level < STRIDED_LEVELS; level++)
+        check->aligned = check->aligned && set->stride[level] % size == 0;
+}
+
+bool deal_keeps_elements(const deal *dealing)
+{
+    alignment_check check = {dealing->array.layout->element_size, true};
+    for (uint32_t p = 0; p < dealing->shares->count; p++)
+        region_each_set(dealing->array.state->contents.held[p], check_alignment, &check);
+    return check.aligned;
+}

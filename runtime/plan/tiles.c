@@ -1,0 +1,102 @@
+#include "plan/tiles.h"
+
+#include "base/numbers.h"
+
+#include <string.h>
+
+size_t tiles_bytes(const int64_t parts[3])
+{
+    return sizeof(tile_layout) + (size_t)(parts[0] + parts[1] + parts[2] + 3) * sizeof(int64_t);
+}
+
+int64_t *tiles_cuts(const tile_layout *tiles, int axis)
+{
+    const int64_t *cuts = tiles->cuts;
+    for (int earlier = 0; earlier < axis; earlier++)
+        cuts += tiles->parts[earlier] + 1;
+    return (int64_t *)cuts;
+}
+
+bool tiles_cut_alike(const tile_layout *a, const tile_layout *b)
+{
+    return memcmp(a->parts, b->parts, sizeof a->parts) == 0 &&
+           memcmp(a->cuts, b->cuts, tiles_bytes(a->parts) - sizeof *a) == 0;
+}
+
+/* The last tile that has any cells ends where this array does. */
+static tile_slot slot_at(const array_layout *layout, int axis, int64_t index)
+{
+    const int64_t *cuts = tiles_cuts(layout->tiles, axis);
+    int64_t size = (int64_t)layout->shape[axis];
+    bool is_last = cuts[index + 1] == cuts[layout->tiles->parts[axis]];
+    return (tile_slot){index, cuts[index],
+                       max_i64(cuts[index], is_last ? size : min_i64(cuts[index + 1], size))};
+}
+
+bool tile_box(const array_layout *layout, uint32_t partition, cell_box *box)
+{
+    int64_t rest = partition;
+    bool exists = true;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t *cuts = tiles_cuts(layout->tiles, axis);
+        tile_slot slot = slot_at(layout, axis, rest % layout->tiles->parts[axis]);
+        exists = exists && cuts[slot.index] < cuts[slot.index + 1];
+        box->low[axis] = slot.low;
+        box->high[axis] = slot.high;
+        rest /= layout->tiles->parts[axis];
+    }
+    if (exists && rest == 0)
+        return true;
+    *box = (cell_box){0};
+    return false;
+}
+
+tile_slot tile_slot_of(const array_layout *layout, int axis, int64_t cell)
+{
+    const int64_t *cuts = tiles_cuts(layout->tiles, axis);
+    int64_t low = 0;
+    int64_t high = layout->tiles->parts[axis];
+    cell = min_i64(cell, cuts[high] - 1);
+    while (high - low > 1) {
+        int64_t middle = low + (high - low) / 2;
+        *(cuts[middle] <= cell ? &low : &high) = middle;
+    }
+    return slot_at(layout, axis, low);
+}
+
+tile_storage tile_storage_of(const array_layout *layout, uint32_t partition)
+{
+    const tile_layout *tiles = layout->tiles;
+    tile_storage store = {0};
+    if (!tile_box(layout, partition, &store.stored))
+        return store;
+    store.stored = box_widened(store.stored, tiles->before, tiles->after);
+    frame_extent extent = layout_extent(layout, store.stored);
+    /* Rows are whole elements too, so that a view can index them. */
+    uint64_t element = layout->element_size;
+    uint64_t unit =
+        element / greatest_common_divisor(element, TILE_ROW_ALIGNMENT) * TILE_ROW_ALIGNMENT;
+    uint64_t halo_bytes = (uint64_t)tiles->before[0] * element;
+    store.place.start = round_up(halo_bytes, unit) - halo_bytes;
+    store.place.row = round_up(max_u64(extent.size[0], 1), unit);
+    store.place.plane = store.place.row * max_u64(extent.size[1], 1);
+    store.constants = round_up(store.place.start, unit) + store.place.plane * extent.size[2];
+    store.bytes = store.constants + 3 * element;
+    return store;
+}
+
+region tile_with_halo(arena *memory, const array_layout *layout, cell_box box,
+                      const int64_t before[3], const int64_t after[3])
+{
+    cell_box wide = box_widened(box, before, after);
+    if (!layout->tiles->star)
+        return layout_region(memory, layout, wide);
+    region arms = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        cell_box arm = box;
+        arm.low[axis] = wide.low[axis];
+        arm.high[axis] = wide.high[axis];
+        arms = region_union(memory, arms, layout_region(memory, layout, arm));
+    }
+    return arms;
+}
