@@ -2,6 +2,8 @@
 #ifndef DRIVER_CUDA_TABLE_H
 #define DRIVER_CUDA_TABLE_H
 
+#include "driver/nvml_calls.h"
+
 #include <cleave/status.h>
 
 #include <cuda.h>
@@ -51,6 +53,9 @@
     X(cuCtxPopCurrent)               \
     X(cuCtxPushCurrent)              \
     X(cuDeviceGetAttribute)          \
+    X(cuDeviceGetUuid_v2)            \
+    X(cuDevicePrimaryCtxRelease)     \
+    X(cuDevicePrimaryCtxRetain)      \
     X(cuEventElapsedTime)            \
     X(cuEventQuery)                  \
     X(cuEventRecord)                 \
@@ -66,14 +71,36 @@
     X(cuStreamGetCtx)                \
     X(cuStreamWaitEvent)
 
+/* For slices of a GPU. Everything else works on a driver that lacks them. */
+#define CUDA_GREEN_CONTEXT_CALLS(X) \
+    X(cuDevResourceGenerateDesc)    \
+    X(cuDevSmResourceSplitByCount)  \
+    X(cuDeviceGetDevResource)       \
+    X(cuGreenCtxCreate)             \
+    X(cuGreenCtxDestroy)            \
+    X(cuGreenCtxStreamCreate)
+
+/* For what CUDA tells only inside a context, or not at all. Containers often lack the library. */
+#define NVML_CALLS(X)                   \
+    X(nvmlDeviceGetDisplayActive)       \
+    X(nvmlDeviceGetHandleByPciBusId_v2) \
+    X(nvmlDeviceGetHandleByUUID)        \
+    X(nvmlDeviceGetIndex)               \
+    X(nvmlDeviceGetMemoryInfo)          \
+    X(nvmlInit_v2)                      \
+    X(nvmlShutdown)
+
 typedef struct cuda_table {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a field's name */
 #define CUDA_FIELD(name) __typeof__(name) *name;
     CUDA_RUNTIME_CALLS(CUDA_FIELD)
     CUDA_DRIVER_CALLS(CUDA_FIELD)
+    CUDA_GREEN_CONTEXT_CALLS(CUDA_FIELD)
+    NVML_CALLS(CUDA_FIELD)
 #undef CUDA_FIELD
-    /* The first driver call that could not be found, or NULL. Make none unless it is NULL. */
-    const char *missing_driver_call;
+    /* The first call of each list that could not be found. Make none of a list unless it is NULL.
+     */
+    const char *missing_driver_call, *missing_green_context_call, *missing_nvml_call;
 } cuda_table;
 
 const cuda_table *cuda(void);
