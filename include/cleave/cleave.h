@@ -14,6 +14,7 @@
 #include <cleave/each.h>
 #include <cleave/interop.h>
 #include <cleave/launch.h>
+#include <cleave/links.h>
 #include <cleave/module.h>
 #include <cleave/reduce.h>
 #include <cleave/status.h>

@@ -41,7 +41,8 @@ typedef struct cleave_part {
 } cleave_part;
 
 /* Runs on the worker with its device current, on all partitions at once. It must not call cleave,
- * but for cleave_fail. Any status other than CLEAVE_OK fails the context, as a kernel's fault does.
+ * but for cleave_fail and cleave_part_launch. Any status other than CLEAVE_OK fails the context, as
+ * a kernel's fault does.
  */
 typedef cleave_status (*cleave_each_fn)(const cleave_part *part, void *user);
 
@@ -79,6 +80,19 @@ static inline cleave_status cleave_each(cleave_context *context, const cleave_ea
 
 /* For a function to return: keeps the sentence for the caller, and gives CLEAVE_ERROR_CALLBACK. */
 CLEAVE_API cleave_status cleave_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+CLEAVE_API cleave_status cleave_part_launch_sized(const cleave_part *part, cleave_kernel *kernel,
+                                                  const cleave_launch_desc *desc, size_t desc_size,
+                                                  size_t arg_size);
+
+/* Inside the function, in place of <<<>>>: launches a module's kernel on this partition alone, on
+ * CPU devices too. Its arguments are values, such as CLEAVE_VALUE(part->views[0]), and nothing
+ * checks its accesses. A module variable that it uses must be among the arrays of cleave_each. */
+static inline cleave_status cleave_part_launch(const cleave_part *part, cleave_kernel *kernel,
+                                               const cleave_launch_desc *desc)
+{
+    return cleave_part_launch_sized(part, kernel, desc, sizeof *desc, sizeof(cleave_arg));
+}
 
 /* Each partition's bytes start as zeros. `release`, which may be NULL, is given them at the end, on
  * the worker with its device current. */

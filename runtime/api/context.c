@@ -8,10 +8,17 @@
 #include <string.h>
 
 static _Thread_local bool inside_callback;
+static _Thread_local const lane *lane_of_callback;
 
-void callback_begin(void)
+void callback_begin(const lane *queue)
 {
     inside_callback = true;
+    lane_of_callback = queue;
+}
+
+const lane *callback_lane(void)
+{
+    return inside_callback ? lane_of_callback : NULL;
 }
 
 void callback_end(void)

@@ -36,7 +36,7 @@ static cleave_status run_visit(void *data, lane *queue)
     for (size_t i = 0; i < work->part_count; i++) {
         work->parts[i].stream = queue->stream;
         error_record("it gave no reason");
-        callback_begin();
+        callback_begin(queue);
         cleave_status status = work->function(&work->parts[i], work->user);
         callback_end();
         if (status != CLEAVE_OK)

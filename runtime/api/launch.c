@@ -55,14 +55,20 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
     return job->synchronous ? engine_drain(core) : CLEAVE_OK;
 }
 
-static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)
+cleave_status launch_read(launch_job *job, size_t arg_size)
 {
     cleave_launch_desc *desc = &job->desc;
     TRY(call_read_args(&job->call, &desc->args, desc->arg_count, arg_size, "arguments"));
     TRY(call_read_args(&job->call, &desc->footprints, desc->footprint_count, arg_size,
                        "footprints"));
     TRY(launch_check_shape(job));
-    TRY(launch_pack_arguments(job));
+    return launch_pack_arguments(job);
+}
+
+static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)
+{
+    cleave_launch_desc *desc = &job->desc;
+    TRY(launch_read(job, arg_size));
     TRY(launch_find_arrays(job));
     planned decided;
     TRY(call_plan(&job->call, job->placement, &decided));

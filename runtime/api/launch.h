@@ -41,6 +41,9 @@ cleave_status launch_pack_arguments(launch_job *job);
 /* Finds the arrays that the kernel reaches, their footprints, and where it may run. */
 cleave_status launch_find_arrays(launch_job *job);
 
+/* Reads the lists of a descriptor, and runs the first two stages. */
+cleave_status launch_read(launch_job *job, size_t arg_size);
+
 bool launch_takes_view(const launch_job *job, uint32_t parameter);
 /* For a launch with views, once it is planned. */
 cleave_status launch_check_views(const launch_job *job, const plan *steps);

@@ -80,7 +80,8 @@ cleave_status launch_check_shape(launch_job *job)
         return FAIL(CLEAVE_ERROR_UNSUPPORTED, "it takes views, but %s: launch it from cleave_each",
                     kernel->traits.why_never_split);
     TRY(check_directives(job));
-    if (kernel->traits.needs_cooperative_launch)
+    /* Inside cleave_each this is the worker, and the driver's own refusal will do. */
+    if (kernel->traits.needs_cooperative_launch && !callback_lane())
         TRY(engine_on_partitions(&job->call.context->core, 0, 1, check_residency, job));
     return CLEAVE_OK;
 }

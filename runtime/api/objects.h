@@ -64,7 +64,9 @@ cleave_status context_leave(cleave_context *context, cleave_status status);
 /* For calls that return nothing: enters, or warns that `call` is ignored. */
 bool context_enter_or_warn(cleave_context *context, const char *call);
 /* Brackets a callback, inside which calls are refused rather than left to deadlock. */
-void callback_begin(void);
+void callback_begin(const lane *queue);
+/* The lane of the cleave_each function that this thread is inside, or NULL. */
+const lane *callback_lane(void);
 void callback_end(void);
 
 /* Refuses a call that would wait, if it comes from inside a callback. */

@@ -41,7 +41,7 @@ cleave_status cleave_state_create(cleave_context *context, size_t bytes,
 static cleave_status release_on(partition *part, void *user)
 {
     const cleave_state *state = user;
-    callback_begin();
+    callback_begin(NULL);
     state->release(state_bytes(state, part->index));
     callback_end();
     return part->ops->make_current(part->port);

@@ -79,7 +79,7 @@ static cleave_status ask_for_boxes(const array_call *call, const array_use *use,
         cleave_box *boxes = ARENA_NEW(memory, cleave_box, capacity);
         if (!boxes)
             return CLEAVE_OK;
-        callback_begin();
+        callback_begin(NULL);
         size_t count = use->boxes(&piece, use->user, boxes, capacity);
         callback_end();
         if (count <= capacity)

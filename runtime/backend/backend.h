@@ -51,6 +51,13 @@ typedef struct backend_launch {
     const atomic_bool *cancel;
 } backend_launch;
 
+typedef enum peer_access {
+    PEER_INCAPABLE,
+    PEER_REFUSED, /* for the reason in this thread's message */
+    PEER_ENABLED,
+    PEER_ENABLED_EARLIER,
+} peer_access;
+
 typedef struct foreign_memory {
     int cuda_index; /* or -1 if it is not a GPU's */
     uint64_t end;   /* of its allocation */
@@ -84,15 +91,17 @@ typedef struct backend {
     void (*unmap)(backend_port *port, uint64_t address, uint64_t bytes);
     /* Lets another device read mapped pages. NULL where devices need no leave to. */
     cleave_status (*grant)(uint64_t address, uint64_t bytes, const device_info *reader);
-    /* Lets this port's device read another's memory, if it can. */
-    cleave_status (*reach_peer)(backend_port *port, const device_info *peer, bool *reached);
+    /* Lets this port's device read another's memory, if it can, and takes that back. NULL where
+     * devices always can. */
+    cleave_status (*reach_peer)(backend_port *port, const device_info *peer, peer_access *access);
+    void (*leave_peer)(backend_port *port, const device_info *peer);
     /* Memory that the host and every port can use. */
     cleave_status (*allocate_host)(uint64_t bytes, void **buffer);
     void (*free_host)(void *buffer);
     /* Whether kernels can use memory that cleave did not allocate. */
     bool (*can_address)(backend_port *port, uint64_t address);
 
-    cleave_status (*stream_create)(bool urgent, backend_stream **stream);
+    cleave_status (*stream_create)(backend_port *port, bool urgent, backend_stream **stream);
     void (*stream_destroy)(backend_stream *stream); /* waits for its work */
     cleave_status (*stream_wait)(backend_stream *stream, backend_event *event);
     cleave_status (*event_create)(bool timed, backend_event **event);

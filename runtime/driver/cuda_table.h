@@ -11,6 +11,7 @@
 
 #define CUDA_RUNTIME_CALLS(X)                        \
     X(cudaDeviceCanAccessPeer)                       \
+    X(cudaDeviceDisablePeerAccess)                   \
     X(cudaDeviceEnablePeerAccess)                    \
     X(cudaDeviceGetAttribute)                        \
     X(cudaDeviceGetStreamPriorityRange)              \

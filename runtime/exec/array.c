@@ -105,7 +105,7 @@ static cleave_status write_constants(partition *part, void *user)
     backend_stream *stream = NULL;
     if (!tile.bytes)
         return CLEAVE_OK;
-    cleave_status status = part->ops->stream_create(true, &stream);
+    cleave_status status = part->ops->stream_create(part->port, true, &stream);
     uint64_t address = errand->array->stores[part->index].address + tile.constants;
     for (int axis = 0; axis < 3; axis++, address += layout->element_size) {
         const unsigned char *element = errand->constants[axis];

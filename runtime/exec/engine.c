@@ -20,6 +20,8 @@ static cleave_status run_bound(void *user)
 cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
                                    partition_errand errand, void *user)
 {
+    if (core->wedged)
+        return failure_status(&core->trouble);
     bound_errand bound[CLEAVE_MAX_PARTITIONS];
     for (uint32_t p = first; p < end; p++) {
         bound[p] = (bound_errand){errand, &core->partitions[p], user};

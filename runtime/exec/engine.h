@@ -24,6 +24,9 @@ typedef struct engine {
     uint32_t partition_count;
     planner *plans;
     failure trouble;
+    /* A device is stuck in work that will never end. Any call to it might block, so none is made,
+     * and what it holds is left to the end of the process. */
+    atomic_bool wedged;
     uint8_t *routes; /* for each reader and owner among the devices */
     host_uses uses;
     cleave_stats stats;
@@ -45,12 +48,6 @@ cleave_status engine_drain(engine *core);
 typedef cleave_status (*partition_errand)(partition *part, void *user);
 cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
                                    partition_errand errand, void *user);
-
-/* Whether `reader` takes bytes straight from `owner`'s memory. The first call for a pair of
- * devices sets the link up. */
-cleave_status engine_route(engine *core, uint32_t reader, uint32_t owner, bool *direct);
-/* From now on that pair of devices is staged, with this thread's message as the reason. */
-void engine_give_up_route(engine *core, uint32_t reader, uint32_t owner);
 
 /* Waits for all work on the devices of partitions first to end - 1, the program's own too. */
 cleave_status engine_settle(engine *core, uint32_t first, uint32_t end);

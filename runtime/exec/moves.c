@@ -2,6 +2,7 @@
 #include "exec/submission.h"
 
 #include "base/numbers.h"
+#include "exec/routes.h"
 
 /* A quarter of a ring, so that filling, copying and draining overlap. */
 static const uint64_t CHUNKS_IN_A_RING = 4;
@@ -72,8 +73,12 @@ static bool is_on_a_gpu(const submission *job, const plan_step *step)
 static cleave_status is_direct(const submission *job, const plan_step *step, uint32_t source,
                                bool *direct)
 {
-    if (step->kind == STEP_GATHER)
-        return engine_route(job->core, step->partition, source, direct);
+    if (step->kind == STEP_GATHER) {
+        route way = ROUTE_UNKNOWN;
+        TRY(route_find(job->core, step->partition, source, &way));
+        *direct = way == ROUTE_DIRECT;
+        return CLEAVE_OK;
+    }
     *direct = is_on_a_gpu(job, step) ? !job->core->options.always_stage &&
                                            job->call->host.cuda_index ==
                                                job->core->partitions[source].device->cuda_index
@@ -95,7 +100,7 @@ static cleave_status prepare_move(submission *job, const plan_step *step, const 
     if (direct && step->kind == STEP_GATHER &&
         array_grant(job->core, job->call->arrays[move->from_array], step->partition,
                     move->source) != CLEAVE_OK) {
-        engine_give_up_route(job->core, step->partition, move->source);
+        route_give_up(job->core, step->partition, move->source);
         job->routes_changed = true;
     }
     if (direct)

@@ -28,7 +28,7 @@ cleave_status partition_open(partition *part, void *unused)
     part->is_open = status == CLEAVE_OK;
     for (int i = 0; status == CLEAVE_OK && i < PLAN_LANES; i++) {
         part->lanes[i].port = part->port;
-        status = part->ops->stream_create(i != LANE_COMPUTE, &part->lanes[i].stream);
+        status = part->ops->stream_create(part->port, i != LANE_COMPUTE, &part->lanes[i].stream);
     }
     if (status != CLEAVE_OK)
         error_record("GPU %d (%s): %s", part->device->cuda_index, part->device->name,

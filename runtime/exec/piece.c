@@ -1,6 +1,7 @@
 /* The command that runs one piece of a launch. */
 #include "exec/guard.h"
 #include "exec/submission.h"
+#include "ptx/shift.h"
 
 #include <string.h>
 
@@ -23,6 +24,14 @@ static void release_piece(void *data)
     plan_release(((piece_data *)data)->steps);
 }
 
+void launch_set_shift(const backend_launch *launch, const uint32_t whole_grid[3])
+{
+    unsigned char *shift =
+        launch->parameters + launch->parameter_offsets[launch->parameter_count - PTX_SHIFT_PARAMS];
+    memcpy(shift, launch->first_block, sizeof launch->first_block);
+    memcpy(shift + sizeof launch->first_block, whole_grid, sizeof launch->grid);
+}
+
 static void localise_parameters(const exec_call *call, const plan_piece *piece,
                                 backend_launch *launch)
 {
@@ -38,13 +47,9 @@ static void localise_parameters(const exec_call *call, const plan_piece *piece,
     }
     if (kernel->adapt)
         kernel->adapt(kernel->user, piece, launch);
-    if (!kernel->shifted)
-        return;
     /* An adapted piece is a launch of its own. */
-    unsigned char *shift = parameters + kernel->parameter_offsets[kernel->parameter_count - 6];
-    memcpy(shift, launch->first_block, sizeof launch->first_block);
-    memcpy(shift + sizeof launch->first_block, kernel->adapt ? launch->grid : kernel->grid,
-           sizeof kernel->grid);
+    if (kernel->shifted)
+        launch_set_shift(launch, kernel->adapt ? launch->grid : kernel->grid);
 }
 
 static void describe_launch(submission *job, const plan_piece *piece, arena *memory,

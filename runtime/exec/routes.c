@@ -1,52 +1,125 @@
-/* How bytes get from one device to another. */
-#include "exec/engine.h"
+#include "exec/routes.h"
 
 #include "base/log.h"
+#include "base/numbers.h"
+#include "exec/link.h"
 
-enum {
-    ROUTE_UNKNOWN,
-    ROUTE_DIRECT,
-    ROUTE_STAGED
-};
+#include <stdio.h>
 
-typedef struct peer_errand {
+/* Enough for a link's speed to show beside its latency. */
+static const uint64_t PROBE_BYTES = MIB;
+
+const char *route_reason(route way)
+{
+    static const char *const reasons[] = {
+        [ROUTE_UNKNOWN] = "",
+        [ROUTE_DIRECT] = "",
+        [ROUTE_FORCED] = "staging is forced",
+        [ROUTE_NO_ACCESS] = "the GPUs have no peer access",
+        [ROUTE_REFUSED] = "the driver refused peer access",
+        [ROUTE_LOSES_DATA] = "the direct link failed its probe",
+        [ROUTE_SLOW] = "the direct link is slower than staging",
+    };
+    return reasons[way];
+}
+
+static uint8_t *entry_for(const engine *core, uint32_t reader, uint32_t owner)
+{
+    return &core->routes[core->partitions[reader].device_index * core->chosen.device_count +
+                         core->partitions[owner].device_index];
+}
+
+static void warn_of(const engine *core, uint32_t reader, uint32_t owner, route way,
+                    const char *details)
+{
+    log_line(LOG_WARNING, "copies from GPU %d to GPU %d go through the host: %s (%s)",
+             core->partitions[owner].device->cuda_index,
+             core->partitions[reader].device->cuda_index, route_reason(way), details);
+}
+
+void route_give_up(engine *core, uint32_t reader, uint32_t owner)
+{
+    *entry_for(core, reader, owner) = ROUTE_REFUSED;
+    warn_of(core, reader, owner, ROUTE_REFUSED, error_message());
+}
+
+/* One direction of a link. */
+typedef struct direction {
+    uint32_t reader, owner;
     const device_info *peer;
-    bool reached;
-} peer_errand;
+    peer_access access;
+    route way;
+    char details[256];
+} direction;
 
 static cleave_status reach_peer(partition *part, void *user)
 {
-    peer_errand *errand = user;
-    return part->ops->reach_peer(part->port, errand->peer, &errand->reached);
+    direction *one = user;
+    TRY(part->ops->reach_peer(part->port, one->peer, &one->access));
+    snprintf(one->details, sizeof one->details, "%s", error_message());
+    return CLEAVE_OK;
 }
 
-static uint8_t *route_between(const engine *core, const partition *to, const partition *from)
+static cleave_status leave_peer(partition *part, void *user)
 {
-    return &core->routes[to->device_index * core->chosen.device_count + from->device_index];
+    part->ops->leave_peer(part->port, ((const direction *)user)->peer);
+    return CLEAVE_OK;
 }
 
-void engine_give_up_route(engine *core, uint32_t reader, uint32_t owner)
+static cleave_status probe(engine *core, direction *one)
 {
-    const partition *to = &core->partitions[reader];
-    const partition *from = &core->partitions[owner];
-    *route_between(core, to, from) = ROUTE_STAGED;
-    log_line(LOG_WARNING, "GPU %d cannot read GPU %d directly, so copies go by the host: %s",
-             to->device->cuda_index, from->device->cuda_index, error_message());
-}
-
-cleave_status engine_route(engine *core, uint32_t reader, uint32_t owner, bool *direct)
-{
-    const partition *to = &core->partitions[reader];
-    const partition *from = &core->partitions[owner];
-    *direct = reader == owner || !core->options.always_stage;
-    if (!*direct || to->device == from->device)
+    one->peer = core->partitions[one->owner].device;
+    TRY(engine_on_partitions(core, one->reader, one->reader + 1, reach_peer, one));
+    if (one->access == PEER_INCAPABLE || one->access == PEER_REFUSED) {
+        one->way = one->access == PEER_REFUSED ? ROUTE_REFUSED : ROUTE_NO_ACCESS;
         return CLEAVE_OK;
-    uint8_t *route = route_between(core, to, from);
-    if (*route == ROUTE_UNKNOWN) {
-        peer_errand errand = {.peer = from->device};
-        TRY(engine_on_partitions(core, reader, reader + 1, reach_peer, &errand));
-        *route = errand.reached ? ROUTE_DIRECT : ROUTE_STAGED;
     }
-    *direct = *route == ROUTE_DIRECT;
+    /* Other work would spoil the timing, and might seem to hang it. */
+    TRY(engine_drain(core));
+    link_figures figures;
+    TRY(link_measure(core, one->reader, one->owner, PROBE_BYTES, true, &figures));
+    one->way = ROUTE_DIRECT;
+    if (!figures.delivers) {
+        one->way = ROUTE_LOSES_DATA;
+        snprintf(one->details, sizeof one->details, "%s", error_message());
+    } else if (figures.direct.seconds > figures.staged.seconds) {
+        one->way = ROUTE_SLOW;
+        snprintf(one->details, sizeof one->details, "%.1f against %.1f GB/s",
+                 (double)PROBE_BYTES / figures.direct.seconds / 1e9,
+                 (double)PROBE_BYTES / figures.staged.seconds / 1e9);
+    }
+    return CLEAVE_OK;
+}
+
+static cleave_status open_link(engine *core, uint32_t one, uint32_t other)
+{
+    direction both[2] = {{.reader = one, .owner = other}, {.reader = other, .owner = one}};
+    TRY(probe(core, &both[0]));
+    TRY(probe(core, &both[1]));
+    const direction *worst =
+        both[1].way == ROUTE_LOSES_DATA || both[0].way < ROUTE_REFUSED ? &both[1] : &both[0];
+    if (worst->way >= ROUTE_REFUSED)
+        warn_of(core, worst->reader, worst->owner, worst->way, worst->details);
+    for (int i = 0; i < 2; i++) {
+        /* A link that loses data one way is trusted neither way. Left on, it would also carry, and
+         * lose, the program's own copies. */
+        bool is_broken = worst->way == ROUTE_LOSES_DATA;
+        *entry_for(core, both[i].reader, both[i].owner) =
+            (uint8_t)(is_broken ? worst->way : both[i].way);
+        if (is_broken && both[i].access == PEER_ENABLED)
+            engine_on_partitions(core, both[i].reader, both[i].reader + 1, leave_peer, &both[i]);
+    }
+    return CLEAVE_OK;
+}
+
+cleave_status route_find(engine *core, uint32_t reader, uint32_t owner, route *way)
+{
+    *way = reader != owner && core->options.always_stage ? ROUTE_FORCED : ROUTE_DIRECT;
+    if (*way == ROUTE_FORCED || !core->ops->reach_peer ||
+        core->partitions[reader].device == core->partitions[owner].device)
+        return CLEAVE_OK;
+    if (*entry_for(core, reader, owner) == ROUTE_UNKNOWN)
+        TRY(open_link(core, reader, owner));
+    *way = *entry_for(core, reader, owner);
     return CLEAVE_OK;
 }

@@ -34,6 +34,9 @@ typedef struct kernel_call {
     void *user;
 } kernel_call;
 
+/* Fills in the parameters that shifting added to the launch's kernel. */
+void launch_set_shift(const backend_launch *launch, const uint32_t whole_grid[3]);
+
 /* Where the program's end of an upload or a download is. */
 typedef struct host_end {
     span addresses;

@@ -28,14 +28,6 @@ static cleave_status nothing_to_do(backend_port *port)
     return CLEAVE_OK;
 }
 
-static cleave_status reach_peer(backend_port *port, const device_info *peer, bool *reached)
-{
-    (void)port;
-    (void)peer;
-    *reached = true;
-    return CLEAVE_OK;
-}
-
 static bool can_address(backend_port *port, uint64_t address)
 {
     (void)port;
@@ -43,8 +35,9 @@ static bool can_address(backend_port *port, uint64_t address)
     return false;
 }
 
-static cleave_status stream_create(bool urgent, backend_stream **stream)
+static cleave_status stream_create(backend_port *port, bool urgent, backend_stream **stream)
 {
+    (void)port;
     (void)urgent;
     *stream = NULL;
     return CLEAVE_OK;
@@ -126,7 +119,6 @@ const backend CPU_BACKEND = {
     .unreserve = cpu_unreserve,
     .map = cpu_map,
     .unmap = cpu_unmap,
-    .reach_peer = reach_peer,
     .allocate_host = cpu_allocate_host,
     .free_host = free,
     .can_address = can_address,

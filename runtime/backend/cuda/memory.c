@@ -1,6 +1,5 @@
 #include "backend/cuda/gpu.h"
 
-#include "base/log.h"
 #include "base/numbers.h"
 
 static CUmemAllocationProp pages_of(const backend_port *port)
@@ -93,21 +92,27 @@ cleave_status gpu_grant(uint64_t address, uint64_t bytes, const device_info *rea
     return allow_device(address, bytes, reader->cuda_index);
 }
 
-cleave_status gpu_reach_peer(backend_port *port, const device_info *peer, bool *reached)
+cleave_status gpu_reach_peer(backend_port *port, const device_info *peer, peer_access *access)
 {
     int capable = 0;
     TRY(cuda_check(cuda()->cudaDeviceCanAccessPeer(&capable, port->device, peer->cuda_index),
                    "asking for peer access"));
-    *reached = false;
+    *access = PEER_INCAPABLE;
     if (!capable)
         return CLEAVE_OK;
     cudaError_t result = cuda()->cudaDeviceEnablePeerAccess(peer->cuda_index, 0);
     cuda()->cudaGetLastError();
-    *reached = result == cudaSuccess || result == cudaErrorPeerAccessAlreadyEnabled;
-    if (!*reached)
-        log_line(LOG_WARNING, "GPU %d cannot read GPU %d directly (%s), so copies go by the host",
-                 port->device, peer->cuda_index, cuda()->cudaGetErrorString(result));
+    if (result == cudaErrorPeerAccessAlreadyEnabled)
+        *access = PEER_ENABLED_EARLIER;
+    else
+        *access = cuda_check(result, "enabling it") == CLEAVE_OK ? PEER_ENABLED : PEER_REFUSED;
     return CLEAVE_OK;
+}
+
+void gpu_leave_peer(backend_port *port, const device_info *peer)
+{
+    (void)port;
+    cuda()->cudaDeviceDisablePeerAccess(peer->cuda_index);
 }
 
 cleave_status gpu_allocate_host(uint64_t bytes, void **buffer)

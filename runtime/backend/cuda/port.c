@@ -53,8 +53,9 @@ static cleave_status open_port(const device_info *device, backend_port **port, p
     return CLEAVE_OK;
 }
 
-static cleave_status stream_create(bool urgent, backend_stream **stream)
+static cleave_status stream_create(backend_port *port, bool urgent, backend_stream **stream)
 {
+    (void)port;
     int least = 0;
     int greatest = 0;
     cudaStream_t created = NULL;
@@ -130,6 +131,7 @@ const backend CUDA_BACKEND = {
     .unmap = gpu_unmap,
     .grant = gpu_grant,
     .reach_peer = gpu_reach_peer,
+    .leave_peer = gpu_leave_peer,
     .allocate_host = gpu_allocate_host,
     .free_host = gpu_free_host,
     .can_address = gpu_can_address,
