@@ -451,7 +451,7 @@ static int open_device(void **state)
     port_traits traits;
     void *pinned = NULL;
     check(ops->open(&device, &port, &traits));
-    check(ops->stream_create(false, &stream));
+    check(ops->stream_create(port, false, &stream));
     check(ops->event_create(false, &event));
     check(ops->allocate(port, SPACE_BYTES, &on_device));
     check(ops->allocate_host(SPACE_BYTES, &staged));
