@@ -1,90 +1,87 @@
-/* cleave-bench: what splitting an unmodified kernel costs. */
+/* cleave-bench: what splitting costs. */
+#include "cases.h"
 #include "common/flags.h"
-#include "heat.h"
+
+#include <cleave/cleave.h>
 
 #include <inttypes.h>
 
-/* The kernel indexes with an int. */
-static const uint64_t MOST_CELLS = INT32_MAX;
 static const uint64_t MOST_STEPS = 1000000;
 
-typedef struct options {
-    uint64_t size[2];
-    uint64_t steps;
-    const char *devices;
-} options;
+static const struct {
+    const char *name;
+    bool (*run)(const options *wish);
+    int steps;
+    const char *help;
+} CASES[] = {
+    {"heat", bench_heat, 200, "an unmodified 5-point kernel, beside its plain launch on GPU 0"},
+    {"tiles", bench_tiles, 50, "a 27-point stencil on tiles, beside one partition"},
+    {"reduce", bench_reduce, 20, "sums and dot products, beside one partition"},
+};
 
-static void fill_with_noise(field *plate)
+enum {
+    CASE_COUNT = sizeof CASES / sizeof *CASES
+};
+
+static bool flag_positive(const char *text, void *value)
 {
-    uint32_t seed = 1;
-    for (uint64_t i = 0; i < field_count(plate); i++) {
-        seed = seed * 1664525U + 1013904223U;
-        plate->values[i] = (float)(seed >> 8) * 0x1p-24F;
-    }
+    return (flag_count(text, value) && *(uint64_t *)value > 0) ||
+           FAILURE("a whole number, 1 or more");
 }
 
-static bool print_row(const field *plate, heat_case setup)
+static bool flag_steps(const char *text, void *value)
 {
-    heat_result result;
-    if (!heat_measure(plate, &setup, &result))
-        return false;
-    const int middle = HEAT_ROUNDS / 2;
-    printf("%-7s %9.1f %9.1f %7.3f  %5.3f-%-7.3f %8.1f %8.1f  %s\n",
-           setup.transfers == CLEAVE_ROUTE_STAGED ? "staged" : "direct",
-           1e6 * result.plain_seconds[middle], 1e6 * result.seconds[middle], result.ratios[middle],
-           result.ratios[0], result.ratios[HEAT_ROUNDS - 1], (double)result.share_bytes / 0x1p20,
-           (double)result.largest_bytes / 0x1p20, result.devices);
-    fflush(stdout);
+    uint64_t steps = 0;
+    if (!flag_positive(text, &steps) || steps > MOST_STEPS)
+        return FAILURE("from 1 to %" PRIu64, MOST_STEPS);
+    *(int *)value = (int)steps;
     return true;
 }
 
-static bool print_table(const field *plate, const options *wish)
+static void print_help(const flag *table)
 {
-    printf("5-point kernel, %" PRIu64 "x%" PRIu64 ": medians of %d rounds of %" PRIu64
-           " steps, checked against the plain launch\n",
-           wish->size[0], wish->size[1], HEAT_ROUNDS, wish->steps);
-    printf("%-7s %9s %9s %7s  %-13s %8s %8s  %s\n", "halos", "plain us", "cleave us", "ratio",
-           "range", "even MiB", "most MiB", "devices");
-    const char *usual[] = {"share:1", "share:2", "share:8", NULL};
-    const char *given[] = {wish->devices, NULL};
-    const char *last = NULL;
-    for (const char **devices = wish->devices ? given : usual; *devices; last = *devices++)
-        if (!print_row(plate, (heat_case){*devices, CLEAVE_ROUTE_AUTO, (int)wish->steps}))
-            return false;
-    return print_row(plate, (heat_case){last, CLEAVE_ROUTE_STAGED, (int)wish->steps});
+    puts("usage: cleave-bench [CASE] [FLAGS]\n\nTimes one of these cases, or all of them.\n");
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        printf("  %-16s %s (%d steps)\n", CASES[i].name, CASES[i].help, CASES[i].steps);
+    putchar('\n');
+    flags_print_help(table, stdout);
 }
 
-static bool run(const options *wish)
+/* With no name, all of them. */
+static bool run_cases(const char *name, const options *wish)
 {
-    if (wish->size[0] > MOST_CELLS / wish->size[1])
-        return FAILURE("--size may have at most %" PRIu64 " cells", MOST_CELLS);
-    if (wish->steps == 0 || wish->steps > MOST_STEPS)
-        return FAILURE("--steps must be from 1 to %" PRIu64, MOST_STEPS);
-    field plate;
-    if (!field_create(2, wish->size, &plate))
-        return false;
-    fill_with_noise(&plate);
-    bool printed = print_table(&plate, wish);
-    field_destroy(&plate);
-    return printed;
+    bool found = false;
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        if (name && strcmp(name, CASES[i].name) != 0)
+            continue;
+        if (found)
+            putchar('\n');
+        found = true;
+        options settled = *wish;
+        settled.steps = wish->steps ? wish->steps : CASES[i].steps;
+        if (!CASES[i].run(&settled))
+            return false;
+    }
+    return found || FAILURE("there is no case '%s'; --help lists them", name);
 }
 
 int main(int argc, char **argv)
 {
-    (void)argc;
     options wish = {0};
-    const flag table[] = {{"--size", "WxH", flag_size_2d, wish.size, "16384", "the plate"},
-                          {"--steps", "N", flag_count, &wish.steps, "200", "steps in a round"},
-                          {"--devices", "SEL", flag_text, &wish.devices, NULL,
-                           "one selector to measure, in place of share:1, share:2 and share:8"},
-                          {0}};
+    const flag table[] = {
+        {"--size", "WxH", flag_size_2d, wish.plate, "16384", "heat: the plate"},
+        {"--cube", "N", flag_positive, &wish.cube, "768", "tiles: the cube's side"},
+        {"--numbers", "N", flag_positive, &wish.numbers, "268435456", "reduce: an array's length"},
+        {"--steps", "N", flag_steps, &wish.steps, NULL, "steps in a round"},
+        {"--devices", "SEL", flag_text, &wish.devices, NULL,
+         "the devices to split over, in place of partitions that share a GPU"},
+        {0}};
+    const char *name = argc > 1 && argv[1][0] != '-' ? argv[1] : NULL;
     if (flags_mention(argv + 1, "--help")) {
-        puts("usage: cleave-bench [FLAGS]\n\n"
-             "Times an unmodified kernel on cleave, beside its plain launch on GPU 0.\n");
-        flags_print_help(table, stdout);
+        print_help(table);
     } else if (flags_mention(argv + 1, "--version")) {
         printf("cleave-bench %s\n", cleave_version());
-    } else if (!flags_parse(table, argv + 1) || !run(&wish)) {
+    } else if (!flags_parse(table, argv + (name ? 2 : 1)) || !run_cases(name, &wish)) {
         fprintf(stderr, "cleave-bench: %s\n", failure_message());
         return 1;
     }

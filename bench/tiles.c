@@ -1,0 +1,124 @@
+#include "cases.h"
+
+#include "contest.h"
+#include "inputs.h"
+#include "stencil27.h"
+#include "stencil27_ptx.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct layout {
+    const char *name;
+    uint32_t parts[3];
+    cleave_edge edges;
+    cleave_route transfers;
+} layout;
+
+/* Constant edges leave one partition nothing to exchange, so they show the whole cost of tiles. */
+static const layout LAYOUTS[] = {
+    {"blocks", {2, 2, 2}, CLEAVE_EDGE_CONSTANT, CLEAVE_ROUTE_AUTO},
+    {"pencils", {1, 0, 0}, CLEAVE_EDGE_CONSTANT, CLEAVE_ROUTE_AUTO},
+    {"slabs", {1, 1, 0}, CLEAVE_EDGE_CONSTANT, CLEAVE_ROUTE_AUTO},
+    {"blocks, periodic", {2, 2, 2}, CLEAVE_EDGE_PERIODIC, CLEAVE_ROUTE_AUTO},
+    {"blocks, staged", {2, 2, 2}, CLEAVE_EDGE_CONSTANT, CLEAVE_ROUTE_STAGED},
+};
+
+typedef struct solver {
+    cleave_context *context;
+    cleave_kernel *stencil;
+    cleave_array *in, *out;
+} solver;
+
+/* Where the partitions aren't as many as a layout's tiles, cleave chooses them. */
+static bool set_up(solver *side, const field *cube, const layout *cut)
+{
+    cleave_tile_desc tiles = {.halo = {1, 1, 1}, .edges = {cut->edges, cut->edges, cut->edges}};
+    size_t tile_count = cut->parts[0] * cut->parts[1] * cut->parts[2];
+    if (tile_count == 0 || tile_count == cleave_context_partition_count(side->context))
+        memcpy(tiles.parts, cut->parts, sizeof tiles.parts);
+    cleave_array_desc desc = {.shape = {cube->shape[0], cube->shape[1], cube->shape[2]},
+                              .element_size = sizeof(float),
+                              .tiles = &tiles};
+    cleave_module *module = NULL;
+    return SUCCEEDS(cleave_module_create(side->context, &(cleave_module_desc){.ptx = stencil27_ptx},
+                                         &module)) &&
+           SUCCEEDS(cleave_module_kernel(module, "stencil27", &side->stencil)) &&
+           SUCCEEDS(cleave_array_create(side->context, &desc, &side->in)) &&
+           SUCCEEDS(cleave_array_create(side->context, &desc, &side->out)) &&
+           SUCCEEDS(cleave_array_upload(side->in, cube->values));
+}
+
+static bool run_steps(void *work, int steps)
+{
+    solver *side = work;
+    for (int step = 0; step < steps; step++) {
+        if (!SUCCEEDS(stencil27_launch(side->stencil, side->in, side->out)))
+            return false;
+        cleave_array *written = side->out;
+        side->out = side->in;
+        side->in = written;
+    }
+    return SUCCEEDS(cleave_context_wait(side->context));
+}
+
+static bool solve(solver *side, const field *cube, const layout *cut, int steps, field *result)
+{
+    return set_up(side, cube, cut) && run_steps(side, steps) &&
+           field_create(3, cube->shape, result) &&
+           SUCCEEDS(cleave_array_download(side->in, result->values));
+}
+
+static bool results_agree(solver *one, solver *split, const field *cube, const layout *cut,
+                          int steps)
+{
+    field expected = {0};
+    field found = {0};
+    bool agree = solve(one, cube, cut, steps, &expected) &&
+                 solve(split, cube, cut, steps, &found) &&
+                 (fields_equal(&expected, &found) ||
+                  FAILURE("as %s the result is not that of one partition", cut->name));
+    field_destroy(&expected);
+    field_destroy(&found);
+    return agree;
+}
+
+static bool print_row(const field *cube, const layout *cut, const options *wish)
+{
+    solver one = {0};
+    solver split = {0};
+    contest_times times;
+    cleave_array_info info;
+    bool measured = contexts_create(wish->devices, cut->transfers, &one.context, &split.context) &&
+                    results_agree(&one, &split, cube, cut, wish->steps) &&
+                    contest_time((contestant){run_steps, &one}, (contestant){run_steps, &split},
+                                 wish->steps, &times) &&
+                    SUCCEEDS(cleave_array_describe(split.in, &info));
+    if (measured) {
+        char name[96];
+        snprintf(name, sizeof name, "%" PRIu64 "x%" PRIu64 "x%" PRIu64 " %s", info.parts[0],
+                 info.parts[1], info.parts[2], cut->name);
+        contest_print_rates(name, &times, 2 * (double)info.bytes,
+                            cleave_context_describe(split.context));
+    }
+    cleave_context_destroy(one.context);
+    cleave_context_destroy(split.context);
+    return measured;
+}
+
+bool bench_tiles(const options *wish)
+{
+    field cube;
+    if (!noise_create(3, (uint64_t[]){wish->cube, wish->cube, wish->cube}, &cube))
+        return false;
+    char title[128];
+    snprintf(title, sizeof title, "27-point stencil on tiles, %" PRIu64 "^3, beside one partition",
+             wish->cube);
+    contest_print_headings(title, wish->steps,
+                           (const char *[]){"one us", "split us", "one GB/s", "split GB/s"});
+    bool printed = true;
+    for (size_t i = 0; printed && i < sizeof LAYOUTS / sizeof *LAYOUTS; i++)
+        printed = print_row(&cube, &LAYOUTS[i], wish);
+    field_destroy(&cube);
+    return printed;
+}
