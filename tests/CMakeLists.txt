@@ -26,7 +26,7 @@ function(cleave_add_test name)
     cleave_register_test(${name} COMMAND test_${name} LABELS ${arg_LABELS})
 endfunction()
 
-cleave_add_folders(base topology ptx compile plan interpreter backend reduce api)
+cleave_add_folders(base topology ptx compile plan interpreter backend reduce api tiles)
 if(CLEAVE_BUILD_PROGRAMS)
     add_subdirectory(samples)
 endif()
