@@ -1,4 +1,5 @@
 # Programs on the public API alone.
-add_subdirectory(common)
-add_subdirectory(heat)
-add_subdirectory(stencil)
+cleave_add_folders(common each heat stencil tiles)
+if(TARGET CUDA::cufft)
+    add_subdirectory(fft)
+endif()

@@ -9,5 +9,18 @@ cleave_add_test(sample_launch_shape
     SOURCES test_launch_shape.c ${PROJECT_SOURCE_DIR}/samples/stencil/launch_shape.c
     USES cleave_sample_common)
 
-cleave_add_test(sample_programs SOURCES test_programs.c USES cleave_sample_common)
+add_library(cleave_test_run STATIC run.c)
+target_link_libraries(cleave_test_run PUBLIC cleave_test_support)
+
+cleave_add_test(sample_programs SOURCES test_programs.c USES cleave_sample_common cleave_test_run)
 add_dependencies(test_sample_programs cleave-stencil sample-heat)
+
+cleave_add_device_test(tile_samples cleave_test_run)
+add_dependencies(test_tile_samples sample-each sample-tiles)
+target_compile_definitions(test_tile_samples PRIVATE HAS_FFT_SAMPLE=$<TARGET_EXISTS:sample-fft>)
+if(TARGET sample-fft)
+    add_dependencies(test_tile_samples sample-fft)
+endif()
+
+cleave_add_test(bench SOURCES test_bench.c USES cleave_test_run)
+add_dependencies(test_bench cleave-bench)

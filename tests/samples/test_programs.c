@@ -1,46 +1,17 @@
 /* cleave-stencil and sample-heat, run as a user runs them. */
 #include "common/npy.h"
-#include "support/testing.h"
+#include "samples/run.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define RUN(...) run((const char *const[]){__VA_ARGS__, NULL})
 #define HEAT2D(...) RUN(stencil, "heat2d", __VA_ARGS__)
 
 static char stencil[PATH_MAX], sample[PATH_MAX];
-static char printed[4096]; /* by the latest run, on both of its streams */
-
-static int run(const char *const *words)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 1, "printed", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, 1, 2);
-    pid_t child = 0;
-    int status = 0;
-    assert_int_equal(posix_spawn(&child, words[0], &actions, NULL, (char *const *)words, environ),
-                     0);
-    posix_spawn_file_actions_destroy(&actions);
-    assert_int_equal(waitpid(child, &status, 0), child);
-    char *text = test_read_file("printed", NULL);
-    snprintf(printed, sizeof printed, "%s", text);
-    free(text);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
-
-static void assert_done(int status)
-{
-    if (status != 0)
-        fail_msg("exit status %d: %s", status, printed);
-}
 
 /* The steps as the GPU does them, with the last multiply and add fused. */
 static void model_steps(field *plate, int steps, float alpha)
