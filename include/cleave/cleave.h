@@ -11,6 +11,7 @@
 
 #include <cleave/array.h>
 #include <cleave/context.h>
+#include <cleave/devices.h>
 #include <cleave/each.h>
 #include <cleave/interop.h>
 #include <cleave/launch.h>

@@ -25,7 +25,8 @@ typedef struct cleave_context_desc {
     uint64_t memory_limit;
     /* How bytes travel between partitions. */
     cleave_route transfers;
-    uint32_t reserved;
+    /* The oldest GPU that the code runs on, such as 80 for compute capability 8.0. */
+    uint32_t least_architecture;
 } cleave_context_desc;
 
 typedef struct cleave_partition_info {

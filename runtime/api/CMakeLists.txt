@@ -1,7 +1,8 @@
 add_library(cleave SHARED
-    array.c boxes.c context.c declarations.c each.c host.c kernel.c launch.c launch_arguments.c
-    launch_arrays.c launch_shape.c launch_views.c links.c loan.c part_launch.c module.c reduce.c sized.c snapshot.c state.c
-    status.c ticket.c tile_desc.c tiles.c transfer.c uses.c)
+    array.c boxes.c context.c declarations.c devices.c devices_table.c each.c host.c kernel.c
+    launch.c launch_arguments.c launch_arrays.c launch_shape.c launch_views.c links.c loan.c
+    part_launch.c module.c reduce.c sized.c snapshot.c state.c status.c ticket.c tile_desc.c
+    tiles.c transfer.c uses.c)
 add_library(cleave::cleave ALIAS cleave)
 target_include_directories(cleave PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_definitions(cleave PRIVATE

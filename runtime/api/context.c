@@ -86,8 +86,12 @@ static cleave_status start(cleave_context *context, const cleave_context_desc *d
                                                   ? staged_by_default
                                                   : desc->transfers == CLEAVE_ROUTE_STAGED};
     selection chosen;
-    TRY(selection_make(desc->devices ? desc->devices : setting_text(SETTING_DEVICES), gpus_list,
+    const char *devices = desc->devices ? desc->devices : setting_text(SETTING_DEVICES);
+    TRY(selection_make(&(selection_request){.selector = devices,
+                                            .least_architecture = desc->least_architecture,
+                                            .list_gpus = gpus_list},
                        &chosen));
+    selection_announce(&chosen);
     return engine_start(&context->core, &chosen, options);
 }
 
@@ -97,11 +101,10 @@ cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_
     REQUIRE(context);
     cleave_context_desc wish;
     TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_context_desc"));
-    if ((unsigned)wish.transfers > CLEAVE_ROUTE_STAGED || wish.reserved)
+    if ((unsigned)wish.transfers > CLEAVE_ROUTE_STAGED)
         return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "the context's `transfers` is %d and its `reserved` %u, but they must be a "
-                    "cleave_route and 0",
-                    (int)wish.transfers, wish.reserved);
+                    "the context's `transfers` is %d, but must be a cleave_route",
+                    (int)wish.transfers);
     TRY(settings_check());
     cleave_context *created = calloc(1, sizeof *created);
     if (!created)

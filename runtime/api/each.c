@@ -82,7 +82,7 @@ static void make_visit(void *user, const plan_piece *piece, command *work)
     data->function = desc->function;
     data->user = desc->user_size ? arena_copy(memory, desc->user, desc->user_size, 1) : desc->user;
     data->label = arena_text(memory, label_of(desc), strnlen(label_of(desc), ARRAY_LABEL_BYTES));
-    data->device = properties_of(core->partitions[piece->partition].device);
+    data->device = properties_of(core->partitions[piece->partition].slice);
     cell_box boxes[MOST_BOXES_OF_A_PIECE];
     cleave_phase phase = CLEAVE_PHASE_ALL;
     data->part_count = boxes_of_piece(call, &piece->blocks, boxes, &phase);

@@ -131,6 +131,7 @@ static cleave_status load(cleave_module *module)
     size_t partitions = core->partition_count;
     arena *memory = &module->memory;
     TRY(failure_status(&core->trouble));
+    TRY(selection_check_target(&core->chosen, parsed->label, parsed->target, parsed->target_name));
     for (size_t i = 0; i < parsed->function_count; i++)
         if (strcmp(parsed->functions[i].name, "vprintf") == 0)
             module->context->may_print = true;

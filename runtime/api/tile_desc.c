@@ -41,15 +41,19 @@ static cleave_status read_halo(const cleave_tile_desc *desc, const exec_array *a
 
 static cleave_status check_sizes(const cleave_tile_desc *desc, const exec_array *array, int axis)
 {
+    if (!desc->parts[axis])
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "along %c, `%s` has sizes, but no number of parts",
+                    axis_name(axis), array->label);
     uint64_t sum = 0;
     for (uint32_t i = 0; i < desc->parts[axis]; i++)
         sum += min_u64(desc->sizes[axis][i], 2 * CLEAVE_MAX_ARRAY_BYTES);
     if (sum == array->layout.shape[axis])
         return CLEAVE_OK;
     return FAIL(CLEAVE_ERROR_ARGUMENT,
-                "along %c, the sizes of the %u parts of `%s` add up to %" PRIu64
+                "along %c, the sizes of the %u parts of `%s` add up to %s%" PRIu64
                 ", but it has %" PRIu64 " cells",
-                axis_name(axis), desc->parts[axis], array->label, sum, array->layout.shape[axis]);
+                axis_name(axis), desc->parts[axis], array->label,
+                sum > CLEAVE_MAX_ARRAY_BYTES ? "at least " : "", sum, array->layout.shape[axis]);
 }
 
 static cleave_status check_parts(const cleave_tile_desc *desc, const exec_array *array,
@@ -86,7 +90,7 @@ static cleave_status read_weights(const engine *core, const double *given, const
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the weights of `%s` are all 0", label);
     for (uint32_t p = 0; p < core->partition_count; p++)
         weights[p] = given ? (uint64_t)llround(given[p] / largest * WEIGHT_SCALE)
-                           : core->partitions[p].capacity_bytes;
+                           : core->partitions[p].weight;
     return CLEAVE_OK;
 }
 

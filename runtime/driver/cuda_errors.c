@@ -35,6 +35,24 @@ static verdict judge(cudaError_t result)
     case cudaErrorDevicesUnavailable:
         return (verdict){CLEAVE_ERROR_NO_DEVICE,
                          ". Another process has it exclusively: wait for it, or choose another"};
+    case cudaErrorStubLibrary:
+        return (verdict){CLEAVE_ERROR_NO_DEVICE,
+                         ". That libcuda is the toolkit's stub: take its stubs folder out of "
+                         "LD_LIBRARY_PATH, and check that a driver is installed"};
+    case cudaErrorSystemNotReady:
+        return (verdict){CLEAVE_ERROR_NO_DEVICE,
+                         ". Start the driver's services, such as nvidia-fabricmanager"};
+    case cudaErrorSystemDriverMismatch:
+        return (verdict){CLEAVE_ERROR_NO_DEVICE,
+                         ". The kernel module and libcuda differ in version: reboot after an "
+                         "update, or reinstall the driver"};
+    case cudaErrorCompatNotSupportedOnDevice:
+        return (verdict){
+            CLEAVE_ERROR_NO_DEVICE,
+            ". Take the cuda-compat folder out of LD_LIBRARY_PATH, or update the driver"};
+    case cudaErrorInitializationError:
+        return (verdict){CLEAVE_ERROR_DEVICE,
+                         ". If this process was forked after CUDA started, it must exec first"};
     default:
         return (verdict){CLEAVE_ERROR_DEVICE, ""};
     }

@@ -42,11 +42,14 @@ static void lay_out_partition(engine *core, uint32_t index)
     part->index = index;
     part->device_index = index / core->chosen.partitions_each;
     part->device = &core->chosen.devices[part->device_index];
+    part->slice = core->chosen.slices ? &core->chosen.slices[index] : part->device;
     part->ops = core->ops;
     part->place = placement_choose(&core->host, part->device);
     part->capacity_bytes = part->device->memory_bytes;
     if (core->options.memory_limit)
         part->capacity_bytes = min_u64(part->capacity_bytes, core->options.memory_limit);
+    part->weight =
+        core->chosen.slices ? (uint64_t)part->slice->multiprocessors : part->capacity_bytes;
     partition_init(part, &core->trouble);
 }
 
@@ -54,7 +57,7 @@ static cleave_status create_planner(engine *core)
 {
     uint64_t weights[CLEAVE_MAX_PARTITIONS];
     for (uint32_t p = 0; p < core->partition_count; p++)
-        weights[p] = core->partitions[p].capacity_bytes;
+        weights[p] = core->partitions[p].weight;
     return planner_create(&(partition_shares){core->partition_count, weights}, &core->plans);
 }
 

@@ -24,7 +24,7 @@ void partition_init(partition *part, failure *trouble)
 cleave_status partition_open(partition *part, void *unused)
 {
     (void)unused;
-    cleave_status status = part->ops->open(part->device, &part->port, &part->traits);
+    cleave_status status = part->ops->open(part->slice, &part->port, &part->traits);
     part->is_open = status == CLEAVE_OK;
     for (int i = 0; status == CLEAVE_OK && i < PLAN_LANES; i++) {
         part->lanes[i].port = part->port;

@@ -18,6 +18,7 @@ typedef struct partition {
     uint32_t index;
     uint32_t device_index;
     const device_info *device;
+    const device_info *slice; /* what it runs on: the whole device, unless that is cut */
     const backend *ops;
     backend_port *port;
     bool is_open;
@@ -31,13 +32,14 @@ typedef struct partition {
     reducer *reductions; /* from the first */
 
     uint64_t capacity_bytes, used_bytes, peak_bytes;
+    uint64_t weight; /* its share of the work, beside the others' */
 
     pthread_mutex_t spare_lock;
     ARENA_LIST(backend_event *) spare_timers;
     arena spare_memory;
 } partition;
 
-/* The fields above `port`, the placement and the capacity are the caller's to set. */
+/* The fields above `port`, the placement, capacity and weight are the caller's to set. */
 void partition_init(partition *part, failure *trouble);
 /* Errands for its issuer. Finishing waits for its streams and destroys them; closing comes once
  * every partition has finished. */

@@ -96,22 +96,38 @@ static hwloc_obj_t only_node(const host_map *map, hwloc_const_bitmap_t cpus)
     return found;
 }
 
+static hwloc_obj_t find_card(const host_map *map, const device_info *gpu)
+{
+    return hwloc_get_pcidev_by_busid(map->topology, gpu->pci.domain, gpu->pci.bus, gpu->pci.device,
+                                     0);
+}
+
+placement placement_near(const host_map *map, const device_info *gpu)
+{
+    placement place = {.topology = map->topology,
+                       .near = map->topology ? hwloc_bitmap_dup(map->allowed) : NULL};
+    if (!place.near)
+        return (placement){0};
+    hwloc_obj_t card = find_card(map, gpu);
+    hwloc_obj_t home = card ? hwloc_get_non_io_ancestor_obj(map->topology, card)
+                            : hwloc_get_root_obj(map->topology);
+    if (hwloc_bitmap_intersects(home->cpuset, map->allowed))
+        hwloc_bitmap_and(place.near, home->cpuset, map->allowed);
+    /* A socket outside the job's cpuset has no CPUs, but may still have its memory. */
+    place.node = hwloc_bitmap_iszero(home->cpuset)
+                     ? hwloc_get_numanode_obj_by_os_index(
+                           map->topology, (unsigned)hwloc_bitmap_first(home->nodeset))
+                     : only_node(map, home->cpuset);
+    return place;
+}
+
 placement placement_choose(host_map *map, const device_info *gpu)
 {
-    if (!map->topology)
-        return (placement){0};
-    hwloc_obj_t card =
-        hwloc_get_pcidev_by_busid(map->topology, gpu->pci.domain, gpu->pci.bus, gpu->pci.device, 0);
-    hwloc_const_bitmap_t local =
-        card ? hwloc_get_non_io_ancestor_obj(map->topology, card)->cpuset : map->allowed;
-    placement place = {.topology = map->topology,
-                       .core = hwloc_bitmap_alloc(),
-                       .near = hwloc_bitmap_dup(map->allowed),
-                       .node = only_node(map, local)};
+    placement place = placement_near(map, gpu);
+    place.core = place.near ? hwloc_bitmap_alloc() : NULL;
     hwloc_obj_t core = NULL;
-    if (place.core && place.near) {
-        if (hwloc_bitmap_intersects(local, map->allowed))
-            hwloc_bitmap_and(place.near, local, map->allowed);
+    if (place.core) {
+        hwloc_obj_t card = find_card(map, gpu);
         core =
             least_used_core(map, place.near, card ? position_of(card) : (unsigned)gpu->cuda_index);
     }

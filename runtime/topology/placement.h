@@ -26,6 +26,8 @@ void host_map_load(host_map *map);
 void host_map_adopt(host_map *map, hwloc_topology_t topology, hwloc_const_bitmap_t allowed);
 void host_map_release(host_map *map);
 
+/* What is near the GPU, with no core taken. */
+placement placement_near(const host_map *map, const device_info *gpu);
 /* Takes the least used core near the GPU. The placement must not outlive the map. */
 placement placement_choose(host_map *map, const device_info *gpu);
 void placement_release(placement *place);

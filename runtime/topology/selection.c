@@ -3,179 +3,170 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "topology/slices.h"
 
-#include <cleave/context.h>
-
-#include <ctype.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LONGEST_SELECTOR = 1024,
-    MOST_DEFAULT_CPU_DEVICES = 8
+    MOST_DEFAULT_CPU_DEVICES = 8,
+    NEWEST_ARCHITECTURE = 999
 };
 
-typedef struct request {
-    const char *original;
-    char text[LONGEST_SELECTOR + 1]; /* in lower case, without spaces */
-    gpu_list found;
-} request;
-
-static cleave_status not_understood(const request *wish)
+static cleave_status take_cpus(const selection_request *request, uint32_t count, selection *chosen)
 {
-    return FAIL(CLEAVE_ERROR_ARGUMENT,
-                "'%s' is not a device selector: use auto, all, CUDA indices such as 0,2, share:N "
-                "or cpu:N, with N from 1 to %d",
-                wish->original, CLEAVE_MAX_PARTITIONS);
+    count = count ? count : (uint32_t)min_u64(cpus_allowed(), MOST_DEFAULT_CPU_DEVICES);
+    chosen->devices = calloc(count, sizeof *chosen->devices);
+    if (!chosen->devices)
+        return FAIL_NO_HOST_MEMORY();
+    device_info cpu = cpu_device(count);
+    cpu.architecture = (int)max_i64(cpu.architecture, request->least_architecture);
+    while (chosen->device_count < count)
+        chosen->devices[chosen->device_count++] = cpu;
+    return CLEAVE_OK;
 }
 
-static bool read_number(const char **text, uint32_t *number)
+static cleave_status take_gpus(const selector *wish, selection *chosen)
 {
-    size_t digits = strspn(*text, "0123456789");
-    if (digits == 0 || digits > 9)
-        return false;
-    *number = (uint32_t)strtoul(*text, NULL, 10);
-    *text += digits;
-    return true;
-}
-
-/* Reads "prefix:N". */
-static bool read_count(const char *text, const char *prefix, uint32_t *count)
-{
-    if (strncmp(text, prefix, strlen(prefix)) != 0)
-        return false;
-    text += strlen(prefix);
-    return read_number(&text, count) && !*text && *count >= 1 && *count <= CLEAVE_MAX_PARTITIONS;
-}
-
-static const char *why_unusable(const device_info *gpu)
-{
-    if (gpu->prohibited)
-        return "its compute mode prohibits use";
-    if (gpu->architecture < OLDEST_ARCHITECTURE)
-        return "it is older than compute capability 7.5";
-    return NULL;
-}
-
-static void list_in_words(const gpu_list *found, char *words, size_t room)
-{
-    size_t used = (size_t)snprintf(words, room, "%s", found->count ? "there is" : found->why_none);
-    for (uint32_t i = 0; i < found->count && used < room; i++) {
-        const char *why = why_unusable(&found->gpus[i]);
-        used += (size_t)snprintf(words + used, room - used, "%s GPU %u (%s%s%s)", i ? "," : "", i,
-                                 found->gpus[i].name, why ? ", but " : "", why ? why : "");
-    }
-}
-
-static cleave_status not_there(const request *wish)
-{
-    char words[ERROR_MESSAGE_BYTES / 2];
-    list_in_words(&wish->found, words, sizeof words);
-    return FAIL(CLEAVE_ERROR_NO_DEVICE, "'%s' asks for a GPU that cannot be used: %s",
-                wish->original, words);
-}
-
-static void choose_cpus(uint32_t count, selection *chosen)
-{
-    for (chosen->device_count = 0; chosen->device_count < count; chosen->device_count++)
-        chosen->devices[chosen->device_count] = cpu_device(count);
-}
-
-static uint32_t default_cpu_count(void)
-{
-    return (uint32_t)min_u64(cpus_allowed(), MOST_DEFAULT_CPU_DEVICES);
-}
-
-static void choose_usable(const request *wish, selection *chosen)
-{
-    for (uint32_t i = 0; i < wish->found.count; i++)
-        if (!why_unusable(&wish->found.gpus[i]))
-            chosen->devices[chosen->device_count++] = wish->found.gpus[i];
-}
-
-static void choose_automatically(const request *wish, selection *chosen)
-{
-    choose_usable(wish, chosen);
-    if (chosen->device_count)
-        return;
-    char words[ERROR_MESSAGE_BYTES / 2];
-    list_in_words(&wish->found, words, sizeof words);
-    log_line(LOG_WARNING, "no GPU is usable, so the CPU runs the kernels, slowly: %s", words);
-    choose_cpus(default_cpu_count(), chosen);
-}
-
-static void keep_strongest(selection *chosen)
-{
-    for (uint32_t i = 1; i < chosen->device_count; i++)
-        if (chosen->devices[i].multiprocessors > chosen->devices[0].multiprocessors)
-            chosen->devices[0] = chosen->devices[i];
-    chosen->device_count = chosen->device_count ? 1 : 0;
-}
-
-static cleave_status choose_indices(const request *wish, selection *chosen)
-{
-    uint64_t named = 0;
-    bool absent = false;
-    for (const char *text = wish->text;; text++) {
-        uint32_t index = 0;
-        if (!read_number(&text, &index) || (*text && *text != ','))
-            return not_understood(wish);
-        if (index >= wish->found.count || why_unusable(&wish->found.gpus[index])) {
-            absent = true;
-        } else if (named >> index & 1) {
-            return FAIL(CLEAVE_ERROR_ARGUMENT,
-                        "'%s' names GPU %u twice: share:N puts several partitions on one GPU",
-                        wish->original, index);
-        } else {
-            named |= (uint64_t)1 << index;
-            chosen->devices[chosen->device_count++] = wish->found.gpus[index];
-        }
-        if (!*text)
-            return absent ? not_there(wish) : CLEAVE_OK;
-    }
-}
-
-static cleave_status choose(request *wish, void (*list_gpus)(gpu_list *list), selection *chosen)
-{
-    uint32_t count = default_cpu_count();
-    if (strcmp(wish->text, "cpu") == 0 || read_count(wish->text, "cpu:", &count)) {
-        choose_cpus(count, chosen);
+    const gpu_choice *choice = chosen->choice;
+    chosen->devices = calloc(choice->chosen.count, sizeof *chosen->devices);
+    if (!chosen->devices)
+        return FAIL_NO_HOST_MEMORY();
+    for (uint32_t i = 0; i < choice->chosen.count; i++)
+        chosen->devices[chosen->device_count++] = choice->found.gpus[choice->chosen.items[i]];
+    if (wish->division != DIVISION_NONE)
+        chosen->partitions_each = wish->parts;
+    if (wish->division != DIVISION_SLICES)
         return CLEAVE_OK;
+    chosen->slices = calloc(wish->parts, sizeof *chosen->slices);
+    if (!chosen->slices)
+        return FAIL_NO_HOST_MEMORY();
+    return slices_cut(chosen->devices, wish->slice_sizes, wish->parts, chosen->slices);
+}
+
+static cleave_status choose_cpus(const selection_request *request, const selector *wish,
+                                 selection *chosen)
+{
+    if (request->needs_gpu)
+        return FAIL(CLEAVE_ERROR_NO_DEVICE, "'%s' asks for CPU devices, but a GPU is needed",
+                    wish->stand_in);
+    if (request->always_list)
+        request->list_gpus(&chosen->choice->found);
+    for (uint32_t i = 0; i < chosen->choice->found.count; i++)
+        snprintf(chosen->choice->reasons[i], REASON_BYTES, "the selector asks for CPU devices");
+    return take_cpus(request, wish->parts, chosen);
+}
+
+static cleave_status choose(const selection_request *request, selector *wish, selection *chosen)
+{
+    gpu_choice *choice = chosen->choice;
+    cleave_status status = selector_parse(request->selector, wish);
+    if (status == CLEAVE_OK && wish->stand_in) {
+        chosen->stand_in = strdup(wish->stand_in);
+        if (!chosen->stand_in)
+            return FAIL_NO_HOST_MEMORY();
     }
-    list_gpus(&wish->found);
-    if (strcmp(wish->text, "auto") == 0) {
-        choose_automatically(wish, chosen);
-    } else if (strcmp(wish->text, "all") == 0) {
-        choose_usable(wish, chosen);
-    } else if (read_count(wish->text, "share:", &count)) {
-        choose_usable(wish, chosen);
-        keep_strongest(chosen);
-        chosen->partitions_each = count;
-    } else {
-        TRY(choose_indices(wish, chosen));
+    if (status == CLEAVE_OK && wish->base == BASE_CPU)
+        return choose_cpus(request, wish, chosen);
+
+    /* Listing may record failures of its own. */
+    char complaint[ERROR_MESSAGE_BYTES];
+    snprintf(complaint, sizeof complaint, "%s", error_message());
+    request->list_gpus(&choice->found);
+    error_record("%s", complaint);
+    if (status == CLEAVE_OK) {
+        wish->best = request->best_only ? 1 : wish->best;
+        status = choice_make(wish, (int)request->least_architecture, choice);
     }
-    return chosen->device_count ? CLEAVE_OK : not_there(wish);
+    if (status != CLEAVE_OK) {
+        choice_extend_message(choice, false);
+        return status;
+    }
+    if (choice->chosen.count)
+        return take_gpus(wish, chosen);
+
+    chosen->fell_back = wish->base == BASE_AUTO && !wish->term_count && !wish->best &&
+                        wish->division == DIVISION_NONE && !request->needs_gpu;
+    if (chosen->fell_back)
+        return take_cpus(request, 0, chosen);
+    error_record("'%.200s' matches no usable GPU", request->selector);
+    choice_extend_message(choice, true);
+    return CLEAVE_ERROR_NO_DEVICE;
+}
+
+__attribute__((format(printf, 2, 3))) static void say(selection *chosen, const char *format, ...)
+{
+    size_t used = strlen(chosen->description);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(chosen->description + used, sizeof chosen->description - used, format, arguments);
+    va_end(arguments);
+}
+
+static void describe_slices(selection *chosen)
+{
+    uint32_t count = chosen->partitions_each;
+    bool equal = true;
+    for (uint32_t i = 1; i < count; i++)
+        equal = equal && chosen->slices[i].multiprocessors == chosen->slices[0].multiprocessors;
+    say(chosen, "%u slice%s of one %s, with ", count, count == 1 ? "" : "s", chosen->devices->name);
+    for (uint32_t i = 0; i < (equal ? 1 : count); i++)
+        say(chosen, "%s%d", i ? "+" : "", chosen->slices[i].multiprocessors);
+    say(chosen, " SMs%s", equal && count > 1 ? " each" : "");
 }
 
 static void describe(selection *chosen)
 {
     const device_info *first = &chosen->devices[0];
-    char *words = chosen->description;
-    size_t room = sizeof chosen->description;
     uint32_t count = chosen->device_count;
     if (!device_is_gpu(first)) {
-        snprintf(words, room, "%u CPU device%s", count, count == 1 ? "" : "s");
-        return;
+        say(chosen, "%u CPU device%s", count, count == 1 ? "" : "s");
+    } else if (chosen->slices) {
+        describe_slices(chosen);
+    } else if (chosen->partitions_each > 1) {
+        say(chosen, "%u partitions sharing one %s", chosen->partitions_each, first->name);
+    } else {
+        say(chosen, "%u GPU%s:", count, count == 1 ? "" : "s");
+        for (uint32_t i = 0, run = 0; i < count; i += run) {
+            for (run = 1; i + run < count && strcmp(first[i + run].name, first[i].name) == 0;)
+                run++;
+            say(chosen, "%s ", i ? "," : "");
+            if (run > 1 && run < count)
+                say(chosen, "%u x ", run);
+            say(chosen, "%s", first[i].name);
+        }
     }
-    if (chosen->partitions_each > 1) {
-        snprintf(words, room, "%u partitions sharing one %s", chosen->partitions_each, first->name);
-        return;
-    }
-    size_t used = (size_t)snprintf(words, room, "%u GPU%s:", count, count == 1 ? "" : "s");
-    for (uint32_t i = 0; i < count && used < room; i++)
-        used += (size_t)snprintf(words + used, room - used, "%s %s", i ? "," : "",
-                                 chosen->devices[i].name);
+}
+
+cleave_status selection_make(const selection_request *request, selection *chosen)
+{
+    uint32_t least = request->least_architecture;
+    if (least && (least < 10 || least > NEWEST_ARCHITECTURE))
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "`least_architecture` is %u, but must be 0, or such as 80 for compute "
+                    "capability 8.0",
+                    least);
+    *chosen = (selection){.choice = calloc(1, sizeof(gpu_choice)), .partitions_each = 1};
+    selector *wish = malloc(sizeof *wish);
+    cleave_status status =
+        wish && chosen->choice ? choose(request, wish, chosen) : FAIL_NO_HOST_MEMORY();
+    free(wish);
+    if (status == CLEAVE_OK)
+        describe(chosen);
+    else
+        selection_release(chosen);
+    return status;
+}
+
+void selection_release(selection *chosen)
+{
+    free(chosen->devices);
+    free(chosen->slices);
+    free(chosen->choice);
+    free(chosen->stand_in);
+    *chosen = (selection){0};
 }
 
 static void warn_if_mixed(const selection *chosen)
@@ -191,33 +182,37 @@ static void warn_if_mixed(const selection *chosen)
     }
 }
 
-cleave_status selection_make(const char *selector, void (*list_gpus)(gpu_list *list),
-                             selection *chosen)
+void selection_announce(const selection *chosen)
 {
-    if (strnlen(selector, LONGEST_SELECTOR + 1) > LONGEST_SELECTOR)
-        return FAIL(CLEAVE_ERROR_LIMIT, "a device selector may have at most %d characters",
-                    LONGEST_SELECTOR);
-    request wish = {.original = selector};
-    for (size_t length = 0; *selector; selector++)
-        if (!isspace((unsigned char)*selector))
-            wish.text[length++] = (char)tolower((unsigned char)*selector);
-
-    *chosen = (selection){.devices = calloc(CLEAVE_MAX_PARTITIONS, sizeof(device_info)),
-                          .partitions_each = 1};
-    if (!chosen->devices)
-        return FAIL_NO_HOST_MEMORY();
-    cleave_status status = choose(&wish, list_gpus, chosen);
-    if (status != CLEAVE_OK) {
-        selection_release(chosen);
-        return status;
+    const gpu_choice *choice = chosen->choice;
+    if (chosen->fell_back) {
+        error_record("no GPU is usable, so the CPU runs the kernels, slowly");
+        choice_extend_message(choice, true);
+        log_line(LOG_WARNING, "%s", error_message());
+        return;
     }
-    describe(chosen);
+    for (uint32_t i = 0; i < choice->found.count; i++)
+        log_line(LOG_INFO, "GPU %u (%s) is %s: %s", i, choice->found.gpus[i].name,
+                 order_position(&choice->chosen, i) >= 0 ? "chosen" : "left out",
+                 choice->reasons[i]);
     warn_if_mixed(chosen);
-    return CLEAVE_OK;
 }
 
-void selection_release(selection *chosen)
+cleave_status selection_check_target(const selection *chosen, const char *label, uint32_t target,
+                                     const char *target_name)
 {
-    free(chosen->devices);
-    *chosen = (selection){0};
+    /* A target such as sm_90a runs on that architecture and on no later one. */
+    bool is_exact = target_name && *target_name && target_name[strlen(target_name) - 1] == 'a';
+    for (uint32_t i = 0; i < chosen->device_count && device_is_gpu(chosen->devices); i++) {
+        const device_info *gpu = &chosen->devices[i];
+        uint32_t has = (uint32_t)gpu->architecture;
+        if (has < target || (is_exact && has != target))
+            return FAIL(CLEAVE_ERROR_UNSUPPORTED,
+                        "%s is compiled for %s, which GPU %d (%s) cannot run: compile it with "
+                        "-arch=compute_%u, or choose other GPUs with the selector 'cc%s%u.%u'%s",
+                        label, target_name, gpu->cuda_index, gpu->name, has,
+                        is_exact ? "=" : ">=", target / 10, target % 10,
+                        is_exact ? "" : " or the context's `least_architecture`");
+    }
+    return CLEAVE_OK;
 }

@@ -10,6 +10,7 @@
 struct backend_port {
     int device;
     CUcontext context;
+    CUgreenCtx slice; /* where its streams run, or NULL for the whole GPU */
     int multiprocessors;
     int shared_bytes; /* the most that a block can opt in to */
     uint64_t page_bytes;

@@ -1,6 +1,7 @@
 #include "backend/cuda/gpu.h"
 
 #include "base/numbers.h"
+#include "topology/slices.h"
 #include "transfer_ptx.h"
 
 #include <stdlib.h>
@@ -9,6 +10,8 @@ static void close_port(backend_port *port)
 {
     if (port->transfers)
         gpu_module_unload(port->transfers);
+    if (port->slice)
+        cuda()->cuGreenCtxDestroy(port->slice);
     free(port);
 }
 
@@ -23,10 +26,12 @@ static cleave_status settle(backend_port *port)
     return cuda_check(cuda()->cudaDeviceSynchronize(), "waiting for the GPU");
 }
 
-static cleave_status prepare_port(backend_port *port)
+static cleave_status prepare_port(backend_port *port, const device_info *device)
 {
     TRY(make_current(port));
     TRY(cuda_check_driver(cuda()->cuCtxGetCurrent(&port->context), "finding the GPU's context"));
+    if (device->groups.count)
+        TRY(slice_open(device, &port->slice));
     TRY(gpu_find_page_size(port));
     module_source source = {transfer_ptx, "loading cleave's own kernels", "cleave_copy"};
     TRY(gpu_module_load(port, &source, &port->transfers));
@@ -43,7 +48,7 @@ static cleave_status open_port(const device_info *device, backend_port **port, p
     opened->device = device->cuda_index;
     opened->multiprocessors = device->multiprocessors;
     opened->shared_bytes = (int)device->shared_bytes_per_block;
-    cleave_status status = prepare_port(opened);
+    cleave_status status = prepare_port(opened, device);
     if (status != CLEAVE_OK) {
         close_port(opened);
         return status;
@@ -55,15 +60,20 @@ static cleave_status open_port(const device_info *device, backend_port **port, p
 
 static cleave_status stream_create(backend_port *port, bool urgent, backend_stream **stream)
 {
-    (void)port;
     int least = 0;
     int greatest = 0;
     cudaStream_t created = NULL;
     TRY(cuda_check(cuda()->cudaDeviceGetStreamPriorityRange(&least, &greatest),
                    "asking for stream priorities"));
-    TRY(cuda_check(cuda()->cudaStreamCreateWithPriority(&created, cudaStreamNonBlocking,
-                                                        urgent ? greatest : least),
-                   "creating a stream"));
+    int priority = urgent ? greatest : least;
+    if (port->slice)
+        TRY(cuda_check_driver(
+            cuda()->cuGreenCtxStreamCreate(&created, port->slice, CU_STREAM_NON_BLOCKING, priority),
+            "creating a slice's stream"));
+    else
+        TRY(cuda_check(
+            cuda()->cudaStreamCreateWithPriority(&created, cudaStreamNonBlocking, priority),
+            "creating a stream"));
     *stream = (backend_stream *)created;
     return CLEAVE_OK;
 }
