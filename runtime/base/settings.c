@@ -26,6 +26,8 @@ static const struct {
     [SETTING_LOG] = {.name = "CLEAVE_LOG",
                      .fallback = "warning",
                      .choices = "quiet, warning, info"},
+    [SETTING_RANK] = {.name = "CLEAVE_RANK"},
+    [SETTING_RANK_COUNT] = {.name = "CLEAVE_RANK_COUNT"},
 };
 
 const char *setting_name(setting which)

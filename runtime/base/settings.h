@@ -11,6 +11,8 @@ typedef enum setting {
     SETTING_CACHE_DIR,
     SETTING_NVCC,
     SETTING_LOG,
+    SETTING_RANK, /* these two are set by `cleave use --each`, for the program to read */
+    SETTING_RANK_COUNT,
     SETTING_COUNT,
 } setting;
 

@@ -1,0 +1,30 @@
+/* The subcommands of the cleave program, which uses the public API alone. */
+#ifndef COMMAND_COMMAND_H
+#define COMMAND_COMMAND_H
+
+#include "common/flags.h"
+
+#include <cleave/cleave.h>
+
+/* The program's exit status. After a failure, failure_message() says why. */
+typedef enum outcome {
+    OUTCOME_DONE = 0,
+    OUTCOME_FAILED = 1,
+    OUTCOME_MISUSED = 2,
+} outcome;
+
+/* `words` are the arguments after the subcommand's name, ended by NULL. */
+outcome devices_command(char **words);
+outcome use_command(char **words);
+outcome selftest_command(char **words);
+
+/* Removes a flag that takes no value from `words`, and returns whether it was there. */
+bool take_switch(char **words, const char *name);
+
+/* Takes --help and -h. */
+bool take_help(char **words);
+
+/* Keeps cleave's message. A wrong selector is a misuse. */
+outcome outcome_of(cleave_status status);
+
+#endif

@@ -1,0 +1,58 @@
+/* cleave use: starts a program, unchanged, on the chosen GPUs. */
+#include "ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Ours end at "--", or before the first word that is neither a flag nor a flag's value. */
+static size_t count_own_words(char *const *words)
+{
+    size_t count = 0;
+    while (words[count] && words[count][0] == '-' && strcmp(words[count], "--") != 0) {
+        bool has_value = strcmp(words[count], "--devices") == 0 && words[count + 1] &&
+                         strcmp(words[count + 1], "--") != 0;
+        count += has_value ? 2 : 1;
+    }
+    return count;
+}
+
+static void print_help(const flag *flags)
+{
+    puts("Usage: cleave use [--devices SEL] [--each] -- PROGRAM [ARGUMENTS]\n\n"
+         "Starts a program that sees only the chosen GPUs, and runs on the CPUs near them.\n");
+    flags_print_help(flags, stdout);
+    puts("  --each           one process for each GPU, told CLEAVE_RANK and CLEAVE_RANK_COUNT");
+}
+
+outcome use_command(char **words)
+{
+    const char *selector = NULL;
+    const flag flags[] = {
+        {"--devices", "SEL", flag_text, &selector, NULL,
+         "a selector, such as 0,2 or 'mem>=8G' (default: CLEAVE_DEVICES, else auto)"},
+        {0}};
+    char **program = words + count_own_words(words);
+    char *first = *program;
+    *program = NULL;
+    if (take_help(words)) {
+        print_help(flags);
+        return OUTCOME_DONE;
+    }
+    bool each = take_switch(words, "--each");
+    if (!flags_parse(flags, words))
+        return OUTCOME_MISUSED;
+    *program = first;
+    program += first && strcmp(first, "--") == 0;
+    if (!*program) {
+        failure_record("name the program to start, after --");
+        return OUTCOME_MISUSED;
+    }
+
+    seating found;
+    outcome result = seats_find(selector, &found);
+    if (result != OUTCOME_DONE)
+        return result;
+    if (each)
+        exit(ranks_run(&found, program));
+    seats_enter(&found, 0, found.count, program);
+}
