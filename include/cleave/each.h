@@ -33,8 +33,10 @@ typedef struct cleave_part {
     /* A cudaStream_t, on which all device work must go; see cuda.h. NULL on a CPU device, where the
      * views hold host pointers. */
     void *stream;
-    cleave_box box;           /* the cells to work on: all that any of the tiles has here */
-    const cleave_view *views; /* one for each array, in order */
+    cleave_box box; /* the cells to work on: all that any of the tiles has here */
+    /* One for each array, in order: of its cells in the box, or with .all or .boxes of all of it.
+     */
+    const cleave_view *views;
     size_t view_count;
     void *state; /* this partition's bytes of cleave_each_desc.state */
     cleave_phase phase;

@@ -14,8 +14,8 @@
 CLEAVE_API cleave_status cleave_array_lend(cleave_array *array, cleave_access access, void *stream,
                                            void **pointer);
 
-/* Ends the loan: later calls follow whatever has been put on its stream by now. With a per-thread
- * default stream, call it from the thread that took the loan. */
+/* Ends the loan, as destroying the array does too: later calls follow whatever has been put on its
+ * stream by now. With a per-thread default stream, call it from the thread that took the loan. */
 CLEAVE_API cleave_status cleave_array_return(cleave_array *array);
 
 typedef struct cleave_snapshot_desc {

@@ -47,7 +47,7 @@ typedef enum cleave_access {
  *
  * With views, in cleave_each or for a kernel that takes them, the own cells are those of the
  * partition's box. A tiled array is then read with all its halo, unless `reach` or `no_halo`
- * narrows that, and after a write its halo is stale. */
+ * narrows that. A write may use the halo as scratch, which is stale afterwards. */
 typedef struct cleave_arg {
     cleave_arg_kind kind;
     cleave_access access;

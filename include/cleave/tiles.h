@@ -11,7 +11,7 @@
 
 #include <cleave/array.h>
 
-/* The cells that a partition owns. The size is 0 on every axis if it has no tile. */
+/* The cells that a partition owns. The size is 0 on every axis if it owns none. */
 CLEAVE_API cleave_status cleave_array_tile(const cleave_array *array, size_t partition_index,
                                            cleave_box *box);
 

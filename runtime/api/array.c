@@ -115,7 +115,7 @@ void array_free(cleave_array *array)
 {
     engine *core = &array->context->core;
     /* The program's stream may be gone by now, but not its work. */
-    if (array->base.lent_for)
+    if (array->base.lent_for && !array->is_helper)
         engine_settle(core, array->lent_on->index, array->lent_on->index + 1);
     if (array->set_aside)
         array_free(array->set_aside);

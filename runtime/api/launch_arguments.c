@@ -97,7 +97,13 @@ cleave_status launch_pack_arguments(launch_job *job)
         return FAIL_NO_HOST_MEMORY();
     for (size_t i = 0; i < function->param_count; i++)
         TRY((desc->raw_args ? pack_raw : pack_typed)(job, &function->params[i], i));
-    for (size_t i = 0; i < desc->footprint_count; i++)
+    for (size_t i = 0; i < desc->footprint_count; i++) {
         TRY(call_check_array(&job->call, &desc->footprints[i], "footprint", i));
+        const exec_array *array = &desc->footprints[i].array->base;
+        if (array->layout.tiles)
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "footprint %zu, `%s`, is tiled, so only a view can reach it", i + 1,
+                        array->label);
+    }
     return CLEAVE_OK;
 }

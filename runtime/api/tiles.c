@@ -18,7 +18,7 @@ cleave_status cleave_array_tile(const cleave_array *array, size_t partition_inde
     TRY(check_partition(array->context, partition_index));
     cell_box tile;
     tile_box(&array->base.layout, (uint32_t)partition_index, &tile);
-    *box = public_box(tile);
+    *box = public_box(box_is_empty(tile) ? (cell_box){0} : tile);
     return CLEAVE_OK;
 }
 
@@ -27,7 +27,7 @@ static cleave_status enqueue_exchange(array_call *call, cleave_array *const *arr
 {
     for (size_t i = 0; i < count; i++) {
         cleave_arg halo = CLEAVE_READS(arrays[i]);
-        TRY(call_check_array(call, &halo, "array", i));
+        TRY(call_check_array(call, &halo, "entry", i));
         TRY(check_tiled(arrays[i]));
         TRY(call_declare(call, &halo));
     }
