@@ -20,5 +20,7 @@ bool bench_heat(const options *wish);
 bool bench_tiles(const options *wish);
 /* Sums and dot products, beside one partition. */
 bool bench_reduce(const options *wish);
+/* The measurement that decides each link's route, at a larger size. */
+bool bench_links(const options *wish);
 
 #endif

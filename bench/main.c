@@ -17,6 +17,7 @@ static const struct {
     {"heat", bench_heat, 200, "an unmodified 5-point kernel, beside its plain launch on GPU 0"},
     {"tiles", bench_tiles, 50, "a 27-point stencil on tiles, beside one partition"},
     {"reduce", bench_reduce, 20, "sums and dot products, beside one partition"},
+    {"links", bench_links, 0, "the speed and latency of each link, direct and staged"},
 };
 
 enum {
@@ -41,8 +42,12 @@ static bool flag_steps(const char *text, void *value)
 static void print_help(const flag *table)
 {
     puts("usage: cleave-bench [CASE] [FLAGS]\n\nTimes one of these cases, or all of them.\n");
-    for (size_t i = 0; i < CASE_COUNT; i++)
-        printf("  %-16s %s (%d steps)\n", CASES[i].name, CASES[i].help, CASES[i].steps);
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        printf("  %-16s %s", CASES[i].name, CASES[i].help);
+        if (CASES[i].steps)
+            printf(" (%d steps)", CASES[i].steps);
+        putchar('\n');
+    }
     putchar('\n');
     flags_print_help(table, stdout);
 }

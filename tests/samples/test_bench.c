@@ -26,6 +26,16 @@ static void reductions_are_measured_for_both_types(void **state)
     assert_contains(printed, "dot, float64");
 }
 
+static void links_are_measured_in_both_directions(void **state)
+{
+    (void)state;
+    assert_done(BENCH("links", "--devices", "cpu:2"));
+    assert_contains(printed, "\n   0    1 ");
+    assert_contains(printed, "\n   1    0 ");
+    assert_done(BENCH("links", "--devices", "cpu:1"));
+    assert_contains(printed, "1 CPU device has none");
+}
+
 static void it_explains_itself_and_bad_requests(void **state)
 {
     (void)state;
@@ -51,6 +61,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_are_measured_in_every_layout),
         cmocka_unit_test(reductions_are_measured_for_both_types),
+        cmocka_unit_test(links_are_measured_in_both_directions),
         cmocka_unit_test(it_explains_itself_and_bad_requests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
