@@ -1,15 +1,24 @@
-add_library(cleave SHARED
+add_library(cleave_api OBJECT
     array.c boxes.c context.c declarations.c devices.c devices_table.c each.c host.c kernel.c
     launch.c launch_arguments.c launch_arrays.c launch_shape.c launch_views.c links.c loan.c
     part_launch.c module.c reduce.c sized.c snapshot.c state.c status.c ticket.c tile_desc.c
     tiles.c transfer.c uses.c)
-add_library(cleave::cleave ALIAS cleave)
-target_include_directories(cleave PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_definitions(cleave PRIVATE
+target_compile_definitions(cleave_api PRIVATE
     VERSION_TEXT="${PROJECT_VERSION}" HEADERS_FOLDER="${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(cleave PRIVATE cleave_exec cleave_compile cleave_ptx)
-# The static cudart stays hidden, so that a program can have its own.
-target_link_options(cleave PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(cleave PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(cleave_api PUBLIC cleave_exec cleave_compile cleave_ptx)
+
+# The tests link the same objects a second time, with the simulated CUDA runtime.
+function(cleave_add_api_library target)
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    add_library(${target} SHARED)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${target} PRIVATE cleave_api)
+    # The static cudart stays hidden, so that a program can have its own.
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(${target} PROPERTIES
+        OUTPUT_NAME cleave VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+        LINK_DEPENDS ${exports})
+endfunction()
+
+cleave_add_api_library(cleave)
+add_library(cleave::cleave ALIAS cleave)
