@@ -63,7 +63,8 @@ cleave_status slices_cut(const device_info *gpu, const uint32_t *sizes, uint32_t
     }
     /* The driver rounds sizes up and leaves some multiprocessors out, by rules of its own. */
     gpu_groups groups = {0};
-    unsigned largest = common ? (unsigned)common : (unsigned)gpu->multiprocessors / count;
+    unsigned largest =
+        common ? (unsigned)common : (unsigned)(gpu->multiprocessors / max_i64(count, 1));
     for (unsigned size = largest; size > 0; size--) {
         if (common % size)
             continue;

@@ -312,7 +312,7 @@ static void bad_selectors_are_named(void **state)
         assert_refuses(bad[i], CLEAVE_ERROR_ARGUMENT, "is not a device selector");
     char text[LONGEST_SELECTOR + 2] = "";
     for (size_t i = 0; i <= MOST_TERMS; i++)
-        memcpy(text + 2 * i, "0,", 2);
+        snprintf(text + 2 * i, sizeof "0,", "0,");
     assert_refuses(text, CLEAVE_ERROR_ARGUMENT, "more than 128 terms");
     memset(text, '0', sizeof text - 1);
     assert_refuses(text, CLEAVE_ERROR_LIMIT, "at most");
