@@ -1,5 +1,5 @@
-/* The kernel of the heat2d program, launched with <<<>>> on the current GPU. Each call returns NULL,
- * or CUDA's words for what went wrong. */
+/* The kernel of the heat2d program, launched with <<<>>> on the current GPU. Each call returns
+ * NULL, or CUDA's words for what went wrong. */
 #ifndef BENCH_BASELINES_PLAIN_HEAT2D_H
 #define BENCH_BASELINES_PLAIN_HEAT2D_H
 

@@ -6,12 +6,18 @@
 #include <cstdio>
 #include <vector>
 
-static cleave_status launch_by_name(cleave_kernel *sum, cleave_array *in, cleave_array *out, int count)
+static cleave_status launch_by_name(cleave_kernel *sum, cleave_array *in, cleave_array *out,
+                                    int count)
 {
-    const cleave_launch_desc first = {.grid = {24}, .block = {128},
+    const cleave_launch_desc first = {
+        .grid = {24},
+        .block = {128},
         CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out), CLEAVE_VALUE(count), CLEAVE_VALUE(0))};
-    const cleave_launch_desc second = {.grid = {24}, .block = {128},
-        CLEAVE_ARGS(CLEAVE_READS(out, .reach = {1}), CLEAVE_WRITES(in), CLEAVE_VALUE(count), CLEAVE_VALUE(1))};
+    const cleave_launch_desc second = {.grid = {24},
+                                       .block = {128},
+                                       CLEAVE_ARGS(CLEAVE_READS(out, .reach = {1}),
+                                                   CLEAVE_WRITES(in), CLEAVE_VALUE(count),
+                                                   CLEAVE_VALUE(1))};
     cleave_status status = cleave_launch(sum, first);
     return status == CLEAVE_OK ? cleave_launch(sum, &second) : status;
 }

@@ -121,7 +121,8 @@ static void bad_exchanges(void **state)
             cleave_exchange_begin((cleave_array *[]){plate.array, slabs.array}, 2, &ticket));
     REFUSED("`foreign`",
             cleave_exchange_begin((cleave_array *[]){plate.array, foreign.array}, 2, &ticket));
-    REFUSED("entry 2 has no array", cleave_exchange_begin((cleave_array *[]){plate.array, NULL}, 2, &ticket));
+    REFUSED("entry 2 has no array",
+            cleave_exchange_begin((cleave_array *[]){plate.array, NULL}, 2, &ticket));
     REFUSED("NULL", cleave_exchange_begin(NULL, 1, &ticket));
     assert_null(ticket);
 }
