@@ -19,3 +19,5 @@ set_target_properties(cleave_simulated PROPERTIES
 if(CLEAVE_SIMULATED)
     target_link_libraries(cleave PRIVATE cleave_simulator)
 endif()
+
+add_subdirectory(checks)

@@ -126,7 +126,7 @@ static outcome check_shape(const compiled_kernel *compiled, dim3 grid, dim3 bloc
     const uint32_t *needed = function->required_threads;
     REQUIRE(fits(grid, INT32_MAX, 65535, 65535) && fits(block, 1024, 1024, 64) &&
                 volume(block) <= 1024,
-            cudaErrorInvalidConfiguration);
+            CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
     REQUIRE(!needed[0] || (needed[0] == block.x && needed[1] == block.y && needed[2] == block.z),
             cudaErrorInvalidValue);
     REQUIRE(volume(block) <= (uint64_t)compiled->attributes.maxThreadsPerBlock,

@@ -113,7 +113,7 @@ static outcome instantiate(library *owner, int gpu)
     if (owner->source->version > (uint32_t)world.machine.ptx)
         return refuse_ptx(owner, cudaErrorUnsupportedPtxVersion, "Unsupported .version");
     if (owner->source->target > (uint32_t)world.machine.gpus[gpu].capability)
-        return refuse_ptx(owner, cudaErrorNoKernelImageForDevice, "The .target is too new");
+        return refuse_ptx(owner, cudaErrorInvalidPtx, "The .target is too new");
     REQUIRE(interpreter_load(owner->source, &owner->instances[gpu]) == CLEAVE_OK,
             cudaErrorMemoryAllocation);
     for (uint32_t i = 0; i < owner->source->variable_count; i++) {
@@ -176,6 +176,15 @@ static int most_threads(const ptx_function *function, const machine_gpu *card)
     return (int)(bound[0] ? min_u64(most, (uint64_t)bound[0] * bound[1] * bound[2]) : most);
 }
 
+/* What the interpreter refuses may still be PTX, unless the parser does not know it either. */
+static bool has_unknown_instruction(const ptx_function *function)
+{
+    for (uint32_t i = 0; i < function->instruction_count; i++)
+        if (function->instructions[i].opcode == PTX_OP_UNKNOWN)
+            return true;
+    return false;
+}
+
 outcome kernel_compile(const void *handle, int gpu, compiled_kernel *compiled)
 {
     KEEP_MESSAGE();
@@ -185,7 +194,7 @@ outcome kernel_compile(const void *handle, int gpu, compiled_kernel *compiled)
     interpreter_kernel *code = NULL;
     cleave_status status =
         interpreter_prepare(kernel->library->instances[gpu], kernel->source->name, &code);
-    if (status == CLEAVE_ERROR_UNSUPPORTED)
+    if (status == CLEAVE_ERROR_UNSUPPORTED && !has_unknown_instruction(kernel->source))
         fprintf(stderr, "simulator: %s\n", error_message());
     else if (status != CLEAVE_OK)
         return refuse_ptx(kernel->library, cudaErrorInvalidPtx, error_message());

@@ -56,7 +56,6 @@ cudaError_t sim_cudaDeviceEnablePeerAccess(int peer_ordinal, unsigned flags)
     int peer = 0;
     PASS(gpu_of_ordinal(peer_ordinal, &peer));
     REQUIRE(flags == 0, cudaErrorInvalidValue);
-    REQUIRE(peer != gpu, cudaErrorInvalidDevice);
     REQUIRE(!(world.run.gpus[gpu].peers & only_gpu(peer)), cudaErrorPeerAccessAlreadyEnabled);
     PASS(link_open(gpu, peer, cudaErrorPeerAccessUnsupported));
     /* Access is between contexts, so the peer gets one. */
