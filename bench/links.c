@@ -31,7 +31,7 @@ bool bench_links(const options *wish)
     if (count == 1)
         printf("Links: %s has none\n", cleave_context_describe(context));
     else
-        printf("Links on %s: the better of two checked copies of %.0f MiB\n%4s %4s %12s %7s %12s "
+        printf("Links on %s: the best of three checked copies of %.0f MiB\n%4s %4s %12s %7s %12s "
                "%7s  %s\n",
                cleave_context_describe(context), (double)bytes / 0x1p20, "from", "to",
                "direct GB/s", "us", "staged GB/s", "us", "why staged");

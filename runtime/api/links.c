@@ -16,7 +16,8 @@ static cleave_status measure(engine *core, uint32_t from, uint32_t to, uint64_t 
     link_figures figures;
     TRY(engine_drain(core));
     TRY(route_find(core, to, from, &way));
-    TRY(link_measure(core, to, from, bytes, way == ROUTE_DIRECT || way == ROUTE_SLOW, &figures));
+    TRY(link_measure(core, to, from, bytes, LINK_CAREFUL_ROUNDS,
+                     way == ROUTE_DIRECT || way == ROUTE_SLOW, &figures));
     if (way == ROUTE_DIRECT && !figures.delivers)
         return FAIL(CLEAVE_ERROR_DEVICE,
                     "the link from partition %u to partition %u passed its probe, but then %s: set "

@@ -157,6 +157,9 @@ void array_close(engine *core, exec_array *array)
 {
     if (array->state)
         marks_wait(array->marks, array->state->contents.record_count);
+    /* A step that was passed over vouches for none of those that it should have followed. */
+    if (core->trouble.happened)
+        engine_wait(core);
     delist(core, array);
     if (!array->stores[0].borrowed)
         engine_on_partitions(core, 0, core->partition_count, free_storage, array);

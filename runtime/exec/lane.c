@@ -193,14 +193,18 @@ static cleave_status run(lane *queue, command *work)
     return work->run ? work->run(work->data, queue) : CLEAVE_OK;
 }
 
-static cleave_status record(lane *queue, const command *work)
+static void record(lane *queue, const command *work)
 {
     backend_event **event = event_of((mark){queue, work->sequence});
-    if (!*event)
-        TRY(queue->ops->event_create(false, event));
-    TRY(queue->ops->event_record(*event, queue->stream));
-    queue->recorded = work->sequence;
-    return CLEAVE_OK;
+    cleave_status status = *event ? CLEAVE_OK : queue->ops->event_create(false, event);
+    if (status == CLEAVE_OK)
+        status = queue->ops->event_record(*event, queue->stream);
+    failure_note(queue->trouble, status);
+    /* With no event to tell when the work ends, it has to end now. */
+    if (status == CLEAVE_OK)
+        queue->recorded = work->sequence;
+    else
+        queue->ops->settle(queue->port);
 }
 
 lane_progress lane_advance(lane *queue)
@@ -216,7 +220,7 @@ lane_progress lane_advance(lane *queue)
         /* A command that fails may have started some work, so its end is recorded all the same. */
         failure_note(queue->trouble, run(queue, work));
         if (!queue->on_host)
-            failure_note(queue->trouble, record(queue, work));
+            record(queue, work);
     }
     pthread_mutex_lock(&queue->lock);
     queue->head = work->next;

@@ -9,8 +9,6 @@
 static const double DEADLINE_SECONDS = 5;
 static const double SLOWEST_BYTES_A_SECOND = 50e6;
 static const uint64_t FEW_BYTES = 256;
-static const uint64_t PLAIN_BYTES = 16 * KIB;
-static const int TIMED_ROUNDS = 2;
 
 typedef struct link_end {
     partition *part;
@@ -25,6 +23,7 @@ typedef struct link_end {
 typedef struct link_rig {
     engine *core;
     uint64_t bytes;
+    int rounds;
     link_end reader, owner;
     unsigned char *sent, *found; /* pinned */
 } link_rig;
@@ -52,14 +51,14 @@ static cleave_status build_end(partition *part, void *user)
     TRY(ops->stream_create(part->port, true, &end->stream));
     TRY(ops->event_create(true, &end->start));
     TRY(ops->event_create(true, &end->end));
-    TRY(ops->allocate(part->port, PLAIN_BYTES, &end->plain));
+    TRY(ops->allocate(part->port, FEW_BYTES, &end->plain));
     end->large_bytes = page ? round_up(rig->bytes, page) : rig->bytes;
     TRY((page ? ops->reserve : ops->allocate)(part->port, end->large_bytes, &end->large));
     if (page)
         TRY(ops->map(part->port, end->large, end->large_bytes));
     end->is_mapped = page != 0;
     void **buffer = (void **)(end == &rig->owner ? &rig->sent : &rig->found);
-    return ops->allocate_host(max_u64(rig->bytes, PLAIN_BYTES), buffer);
+    return ops->allocate_host(max_u64(rig->bytes, FEW_BYTES), buffer);
 }
 
 static cleave_status stop_end(partition *part, void *user)
@@ -81,7 +80,7 @@ static cleave_status dismantle_end(partition *part, void *user)
     if (end->end)
         ops->event_destroy(end->end);
     if (end->plain)
-        ops->free(part->port, end->plain, PLAIN_BYTES);
+        ops->free(part->port, end->plain, FEW_BYTES);
     if (end->is_mapped)
         ops->unmap(part->port, end->large, end->large_bytes);
     if (end->large)
@@ -120,9 +119,7 @@ static cleave_status run_move(partition *part, void *user)
     strided_copy copy = {
         .to.start = move->to, .from.start = move->from, .run = move->bytes, .count = {1, 1, 1}};
     TRY(part->ops->event_record(end->start, end->stream));
-    /* With no source it poisons its target, so that a lost copy cannot pass on earlier bytes. */
-    TRY(move->from ? part->ops->copy(part->port, end->stream, &copy, 1, move->crosses)
-                   : part->ops->fill(part->port, end->stream, &copy, &(unsigned char){0}, 1));
+    TRY(part->ops->copy(part->port, end->stream, &copy, 1, move->crosses));
     TRY(part->ops->event_record(end->end, end->stream));
     TRY(wait_for_move(move));
     return part->ops->event_seconds(end->start, end->end, &move->seconds);
@@ -166,7 +163,9 @@ static cleave_status trip(link_rig *rig, bool direct, bool plain, uint64_t bytes
     double taken = 0;
     write_fresh_pattern(rig->sent, bytes);
     TRY(move_bytes((link_move){rig, owner, source, address_of(rig->sent), bytes, false, 0}, NULL));
-    TRY(move_bytes((link_move){rig, reader, target, 0, bytes, false, 0}, NULL));
+    /* Poisoned, so that a lost copy cannot pass on earlier bytes. */
+    memset(rig->found, 0, bytes);
+    TRY(move_bytes((link_move){rig, reader, target, found, bytes, false, 0}, NULL));
     if (!direct)
         TRY(move_bytes((link_move){rig, owner, found, source, bytes, false, 0}, &taken));
     TRY(move_bytes((link_move){rig, reader, target, direct ? source : found, bytes, direct, 0},
@@ -180,16 +179,24 @@ static cleave_status trip(link_rig *rig, bool direct, bool plain, uint64_t bytes
 
 static cleave_status measure_route(link_rig *rig, bool direct, link_timing *timing, bool *arrived)
 {
-    double unused = 0;
     *timing = (link_timing){INFINITY, INFINITY};
     *arrived = true;
-    TRY(trip(rig, direct, true, PLAIN_BYTES, &unused, arrived));
-    for (int round = 0; *arrived && round < TIMED_ROUNDS; round++) {
-        TRY(trip(rig, direct, false, min_u64(FEW_BYTES, rig->bytes), &timing->latency_seconds,
-                 arrived));
+    for (int round = 0; *arrived && round < rig->rounds; round++) {
+        TRY(trip(rig, direct, true, FEW_BYTES, &timing->latency_seconds, arrived));
         TRY(trip(rig, direct, false, rig->bytes, &timing->seconds, arrived));
     }
     return CLEAVE_OK;
+}
+
+/* Once a kernel of ours has run, a copy that is late is not just waiting for the program's own. */
+static cleave_status wait_for_a_turn(partition *part, void *user)
+{
+    link_rig *rig = user;
+    link_move move = {.rig = rig, .end = &rig->reader};
+    strided_copy place = {.to.start = rig->reader.plain, .run = FEW_BYTES, .count = {1, 1, 1}};
+    TRY(part->ops->fill(part->port, rig->reader.stream, &place, &(unsigned char){0}, 1));
+    TRY(part->ops->event_record(rig->reader.end, rig->reader.stream));
+    return wait_for_move(&move);
 }
 
 static cleave_status grant_reader(partition *part, void *user)
@@ -205,6 +212,7 @@ static cleave_status measure(link_rig *rig, bool direct, link_figures *figures)
 {
     TRY(on_end(rig, &rig->owner, build_end, rig));
     TRY(on_end(rig, &rig->reader, build_end, rig));
+    TRY(on_end(rig, &rig->reader, wait_for_a_turn, rig));
     bool arrived = false;
     TRY(measure_route(rig, false, &figures->staged, &arrived));
     if (!arrived)
@@ -221,10 +229,11 @@ static cleave_status measure(link_rig *rig, bool direct, link_figures *figures)
 }
 
 cleave_status link_measure(engine *core, uint32_t reader, uint32_t owner, uint64_t bytes,
-                           bool direct, link_figures *figures)
+                           int rounds, bool direct, link_figures *figures)
 {
     link_rig rig = {.core = core,
                     .bytes = bytes,
+                    .rounds = rounds,
                     .reader.part = &core->partitions[reader],
                     .owner.part = &core->partitions[owner]};
     *figures = (link_figures){0};

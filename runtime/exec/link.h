@@ -5,6 +5,11 @@
 
 #include "exec/engine.h"
 
+/* Times are the least of the rounds. This many get past a chance delay. */
+enum {
+    LINK_CAREFUL_ROUNDS = 3
+};
+
 typedef struct link_timing {
     double seconds;         /* for all the bytes */
     double latency_seconds; /* for a few */
@@ -19,6 +24,6 @@ typedef struct link_figures {
 /* Moves fresh bytes from the owner's device to the reader's, which must have reached it if
  * `direct`. No work may be in flight. A copy that never ends wedges the engine. */
 cleave_status link_measure(engine *core, uint32_t reader, uint32_t owner, uint64_t bytes,
-                           bool direct, link_figures *figures);
+                           int rounds, bool direct, link_figures *figures);
 
 #endif

@@ -77,7 +77,10 @@ static cleave_status probe(engine *core, direction *one)
     /* Other work would spoil the timing, and might seem to hang it. */
     TRY(engine_drain(core));
     link_figures figures;
-    TRY(link_measure(core, one->reader, one->owner, PROBE_BYTES, true, &figures));
+    TRY(link_measure(core, one->reader, one->owner, PROBE_BYTES, 1, true, &figures));
+    if (figures.delivers && figures.direct.seconds > figures.staged.seconds)
+        TRY(link_measure(core, one->reader, one->owner, PROBE_BYTES, LINK_CAREFUL_ROUNDS, true,
+                         &figures));
     one->way = ROUTE_DIRECT;
     if (!figures.delivers) {
         one->way = ROUTE_LOSES_DATA;

@@ -6,7 +6,7 @@ cleave_add_test(real_gpu SOURCES test_real_gpu.c LABELS gpu
     USES cleave_test_shell cleave_test_harness CUDA::cudart_static ${CMAKE_DL_LIBS})
 cleave_embed_kernels(test_real_gpu NAME sm_ids_ptx SOURCE sm_ids.cu)
 
-foreach(name devices use)
+foreach(name devices selftest use)
     cleave_add_test(command_${name} SOURCES test_${name}.c USES cleave_test_shell)
     target_compile_definitions(test_command_${name}
         PRIVATE SIMULATED_LIBRARY_DIR="$<TARGET_FILE_DIR:cleave_simulated>")

@@ -234,6 +234,62 @@ static void calling_cleave_from_inside_is_refused(void **state)
     model_destroy(&array);
 }
 
+typedef struct part_launches {
+    cleave_kernel *shift;
+    cleave_array *array;
+    cleave_part kept;
+    cleave_status with_arrays, too_few;
+} part_launches;
+
+static cleave_status launch_shift(const cleave_part *part, void *user)
+{
+    part_launches *calls = user;
+    cleave_launch_desc launch = {.grid = {test_blocks(part->box.size[0], 4)},
+                                 .block = {4},
+                                 CLEAVE_ARGS(CLEAVE_VALUE(part->views[0]),
+                                             CLEAVE_VALUE(part->views[1]), CLEAVE_VALUE(1),
+                                             CLEAVE_VALUE(0))};
+    if (part->partition == 0) {
+        cleave_launch_desc wrong = launch;
+        wrong.arg_count--;
+        calls->too_few = cleave_part_launch(part, calls->shift, &wrong);
+        wrong.args = (cleave_arg[]){CLEAVE_READS(calls->array), launch.args[1], launch.args[2],
+                                    launch.args[3]};
+        wrong.arg_count++;
+        calls->with_arrays = cleave_part_launch(part, calls->shift, &wrong);
+        calls->kept = *part;
+    }
+    return cleave_part_launch(part, calls->shift, &launch);
+}
+
+static void a_function_can_launch_a_modules_kernel(void **state)
+{
+    (void)state;
+    const fixture *shared = fixture_of(PARTITIONS, CLEAVE_ROUTE_AUTO);
+    int values[60];
+    int expected[60];
+    for (int i = 0; i < 60; i++)
+        values[(i + 1) % 60] = expected[i] = 3 * i;
+    cleave_array_desc desc = {
+        .shape = {60},
+        .element_size = sizeof(int),
+        .tiles = &(cleave_tile_desc){.halo = {1}, .edges = {CLEAVE_EDGE_PERIODIC}}};
+    cleave_array *out = test_array(shared->context, desc, NULL);
+    part_launches calls = {.shift = test_kernel(shared->module, "shift"),
+                           .array = test_array(shared->context, desc, values)};
+    OK(cleave_each(shared->context, &(cleave_each_desc){.function = launch_shift,
+                                                        .user = &calls,
+                                                        CLEAVE_ARGS(CLEAVE_READS(calls.array),
+                                                                    CLEAVE_WRITES(out))}));
+    assert_array_holds(out, expected);
+    assert_int_equal(calls.too_few, CLEAVE_ERROR_ARGUMENT);
+    assert_int_equal(calls.with_arrays, CLEAVE_ERROR_ARGUMENT);
+    FAILS(CLEAVE_ERROR_ARGUMENT, "by the function that was given the part",
+          cleave_part_launch(&calls.kept, calls.shift, &(cleave_launch_desc){0}));
+    cleave_array_destroy(calls.array);
+    cleave_array_destroy(out);
+}
+
 int main(int argc, char **argv)
 {
     test_choose_devices(argc, argv);
@@ -241,6 +297,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(all_partitions_run_at_once_on_a_copy_of_the_bytes),
         cmocka_unit_test(state_lasts_and_is_released_on_its_worker),
         cmocka_unit_test(a_function_knows_its_device),
+        cmocka_unit_test(a_function_can_launch_a_modules_kernel),
         cmocka_unit_test(a_failure_reaches_the_caller),
         cmocka_unit_test(calling_cleave_from_inside_is_refused),
     };

@@ -1,0 +1,15 @@
+# The API's harness again, on the simulated CUDA runtime.
+add_library(cleave_machine_harness STATIC ../api/harness.c)
+target_link_libraries(cleave_machine_harness PUBLIC cleave_simulated cleave_test_support)
+cleave_embed_kernels(cleave_machine_harness NAME heat2d_ptx SOURCE ../programs/heat2d.cu)
+
+cleave_add_test(machine_choices SOURCES test_choices.c USES cleave_machine_harness PkgConfig::HWLOC)
+
+if(CLEAVE_BUILD_PROGRAMS)
+    add_library(cleave_machine_support STATIC sim_support.c)
+    target_link_libraries(cleave_machine_support
+        PUBLIC cleave_selftest_styles cleave_machine_harness)
+    foreach(name each_call faults links)
+        cleave_add_test(machine_${name} SOURCES test_${name}.c USES cleave_machine_support)
+    endforeach()
+endif()
