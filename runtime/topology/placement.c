@@ -29,6 +29,8 @@ void host_map_load(host_map *map)
     if (mask && hwloc_topology_init(&topology) == 0) {
         hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE,
                                        HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+        /* On Linux hwloc finds the cards itself. This plugin adds only their names, and leaks. */
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "pci");
         /* Binding would escape a mask that the process inherited, so the mask is read first. */
         if (hwloc_topology_load(topology) == 0 &&
             hwloc_get_cpubind(topology, mask, HWLOC_CPUBIND_PROCESS) == 0)
