@@ -3,7 +3,7 @@
 #include "simulator/simulator.h"
 
 #include <hwloc.h>
-#include <stdio.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -113,13 +113,17 @@ static void check_partitions(const machine *expected, cleave_context *context)
 {
     bool is_taken[256] = {0};
     int cores = 0;
+    cpu_set_t given;
+    assert_int_equal(sched_getaffinity(0, sizeof given, &given), 0);
     for (size_t p = 0; p < cleave_context_partition_count(context); p++) {
         cleave_partition_info part;
         OK(cleave_context_partition(context, p, &part));
         assert_true(is_listed(expected->chosen, part.cuda_device));
         const socket_gpus *home = socket_of(expected, part.cuda_device);
-        if (!home)
+        if (!home) {
+            assert_true(part.cpu >= 0 && CPU_ISSET((size_t)part.cpu, &given));
             continue;
+        }
         assert_true(is_listed(home->cpus, part.cpu));
         /* With no node of the GPU's own, buffers go beside the worker: four CPUs to a node. */
         assert_int_equal(part.numa_node, home->numa_node >= 0 ? home->numa_node : part.cpu / 4);
@@ -273,7 +277,7 @@ static void any_call_may_fail_while_slices_are_made(void **state)
         cleave_sim_reset();
         cleave_sim_fail_call(++ordinal);
         cleave_context *context = NULL;
-        if (cleave_context_create(&(cleave_context_desc){.devices = "slices:2"}, &context) ==
+        if (cleave_context_create(&(cleave_context_desc){.devices = "slices:16+96"}, &context) ==
             CLEAVE_OK)
             assert_contains(cleave_context_describe(context), "2 slices");
         finish(context);
