@@ -1,11 +1,14 @@
 #include "api/harness.h"
 
 #include "heat2d_ptx.h"
+#include "simulator/simulator.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-static bool on_gpu;
+static bool on_gpu, on_simulator;
 
 void test_assert_status(cleave_status found, cleave_status wanted, const char *words,
                         const char *file, int line)
@@ -19,8 +22,29 @@ void test_assert_status(cleave_status found, cleave_status wanted, const char *w
         test_assert_contains(cleave_error_message(), words, file, line);
 }
 
+/* Found at run time, since the programs are linked with the ordinary library. */
+#define SIMULATORS(name) (__extension__(__typeof__(name) *) dlsym(RTLD_DEFAULT, #name))
+
+static void fail_on_leaks(void)
+{
+    size_t live = SIMULATORS(cleave_sim_live_objects)().total;
+    if (live == 0)
+        return;
+    fprintf(stderr, "%zu of CUDA's objects were never released\n", live);
+    _exit(EXIT_FAILURE);
+}
+
 void test_choose_devices(int argc, char **argv)
 {
+    on_simulator = argc > 1 && strcmp(argv[1], "sim") == 0;
+    if (on_simulator && !SIMULATORS(cleave_sim_table)) {
+        fputs("name the folder of the simulated library in LD_LIBRARY_PATH\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    if (on_simulator)
+        atexit(fail_on_leaks);
+    if (argc > 2)
+        cmocka_set_test_filter(argv[2]);
     on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
     if (!on_gpu)
         return;
@@ -38,12 +62,38 @@ bool test_on_gpu(void)
     return on_gpu;
 }
 
+bool test_on_cuda(void)
+{
+    return on_gpu || on_simulator;
+}
+
+const struct cuda_table *test_simulated_cuda(void)
+{
+    return on_simulator ? SIMULATORS(cleave_sim_table)() : NULL;
+}
+
+/* NULL where the machine has too few. */
+static cleave_context *context_on_first_gpus(unsigned partitions, cleave_context_desc desc)
+{
+    char indices[256] = "0";
+    for (unsigned i = 1; i < partitions; i++)
+        snprintf(strchr(indices, '\0'), sizeof indices - strlen(indices), ",%u", i);
+    desc.devices = indices;
+    cleave_context *context = NULL;
+    cleave_status status = cleave_context_create(&desc, &context);
+    if (status != CLEAVE_ERROR_NO_DEVICE)
+        OK(status);
+    return context;
+}
+
 cleave_context *test_context_with(unsigned partitions, cleave_context_desc desc)
 {
+    cleave_context *context = on_simulator ? context_on_first_gpus(partitions, desc) : NULL;
+    if (context)
+        return context;
     char devices[32];
-    snprintf(devices, sizeof devices, "%s:%u", on_gpu ? "share" : "cpu", partitions);
+    snprintf(devices, sizeof devices, "%s:%u", test_on_cuda() ? "share" : "cpu", partitions);
     desc.devices = devices;
-    cleave_context *context = NULL;
     OK(cleave_context_create(&desc, &context));
     return context;
 }
@@ -113,6 +163,16 @@ cleave_stats test_stats(cleave_context *context)
     cleave_stats stats;
     OK(cleave_context_stats(context, &stats));
     return stats;
+}
+
+uint64_t test_bytes_moved(cleave_context *context, cleave_route route)
+{
+    cleave_stats stats = test_stats(context);
+    if (route == CLEAVE_ROUTE_STAGED)
+        assert_int_equal(stats.direct_bytes, 0);
+    else if (!on_simulator)
+        assert_int_equal(stats.staged_bytes, 0);
+    return stats.direct_bytes + stats.staged_bytes;
 }
 
 void *test_new_bytes(uint64_t seed, size_t count)

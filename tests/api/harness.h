@@ -1,5 +1,6 @@
 /* What the tests of the public API share. With the argument "gpu" a program's partitions share the
- * GPU; otherwise they are CPU devices. */
+ * GPU. With "sim", under the simulated library, each has a GPU of the machine, or they share one
+ * where there are too few. Otherwise they are CPU devices. */
 #ifndef TESTS_API_HARNESS_H
 #define TESTS_API_HARNESS_H
 
@@ -15,9 +16,14 @@
 void test_assert_status(cleave_status found, cleave_status wanted, const char *words,
                         const char *file, int line);
 
-/* Exits as skipped if the arguments ask for a GPU and there is none. */
+/* Exits as skipped if the arguments ask for a GPU and there is none. A second argument, with * and
+ * ? as wildcards, picks the tests to run. */
 void test_choose_devices(int argc, char **argv);
 bool test_on_gpu(void);
+/* On the GPU or the simulator. */
+bool test_on_cuda(void);
+/* What to call in place of the program's own cudart, or NULL off the simulator. */
+const struct cuda_table *test_simulated_cuda(void);
 
 /* The descriptor's other fields are kept. */
 cleave_context *test_context_with(unsigned partitions, cleave_context_desc desc);
@@ -33,6 +39,8 @@ void *test_address(const cleave_array *array);
 void *test_download(cleave_array *array);
 void assert_array_holds(cleave_array *array, const void *expected);
 cleave_stats test_stats(cleave_context *context);
+/* Between partitions. Asserts that all took the route, though simulated GPUs may not be peers. */
+uint64_t test_bytes_moved(cleave_context *context, cleave_route route);
 
 /* The caller frees them. Floats are from 0 to 1. */
 void *test_new_bytes(uint64_t seed, size_t count);

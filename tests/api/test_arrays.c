@@ -159,15 +159,13 @@ static void random_transfers_match_the_host(void **state)
         cleave_route route = i % 2 ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO;
         trial test = {
             .context = test_context_with(counts[i / 2], (cleave_context_desc){.transfers = route})};
-        for (int round = 0; round < (test_on_gpu() ? 3 : 6); round++) {
+        for (int round = 0; round < (test_on_gpu() ? 3 : test_on_cuda() ? 1 : 6); round++) {
             begin_trial(&test, seed++);
             for (int call = 0; call < 30; call++)
                 random_call(&test);
             end_trial(&test);
         }
-        cleave_stats stats = test_stats(test.context);
-        assert_int_equal(stats.staged_bytes > 0, i >= 2 && route == CLEAVE_ROUTE_STAGED);
-        assert_int_equal(stats.direct_bytes > 0, i >= 2 && route == CLEAVE_ROUTE_AUTO);
+        assert_int_equal(test_bytes_moved(test.context, route) > 0, i >= 2);
         cleave_context_destroy(test.context);
     }
 }

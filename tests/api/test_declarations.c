@@ -198,7 +198,7 @@ static cleave_status diffuse_once(cleave_arg in, cleave_arg out)
 static void cpu_devices_name_an_access_outside_the_footprint(void **state)
 {
     (void)state;
-    if (test_on_gpu())
+    if (test_on_cuda())
         skip();
     OK(diffuse_once(CLEAVE_READS(NULL, .reach = {1, 1}), CLEAVE_WRITES(NULL)));
     FAILS(

@@ -96,7 +96,7 @@ static void an_unknown_instruction_is_refused_by_name(void **state)
                                       "frobnicate.u32 %r, 1;\nret;\n}\n"};
     cleave_module *module = NULL;
     cleave_kernel *kernel = NULL;
-    if (test_on_gpu()) {
+    if (test_on_cuda()) {
         FAILS(CLEAVE_ERROR_COMPILE, "frobnicate", cleave_module_create(*state, &desc, &module));
     } else {
         OK(cleave_module_create(*state, &desc, &module));

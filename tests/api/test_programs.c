@@ -78,11 +78,11 @@ static void heat_matches_the_host_and_moves_only_halos(void **state)
         assert_memory_equal(result, first, sizeof model[0]);
         for (int i = 0; i < NX * NY; i++)
             assert_true(fabsf(result[i] - model[STEPS % 2][i]) < 1e-6F);
-        cleave_stats stats = test_stats(context);
         uint64_t partitions = COUNTS[round / 2];
         if (NY / 16 % partitions == 0)
-            assert_int_equal(round % 2 ? stats.staged_bytes : stats.direct_bytes,
-                             STEPS * 2 * (partitions - 1) * NX * sizeof(float));
+            assert_int_equal(
+                test_bytes_moved(context, round % 2 ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO),
+                STEPS * 2 * (partitions - 1) * NX * sizeof(float));
         if (result != first)
             free(result);
         cleave_context_destroy(context);

@@ -1,6 +1,7 @@
 add_library(cleave_test_tiles STATIC
     boxes.c fixture.c model.c plain_kernels.cu probe.c random_tiles.c)
 target_link_libraries(cleave_test_tiles PUBLIC cleave_test_harness CUDA::cudart_static)
+target_include_directories(cleave_test_tiles PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 cleave_embed_kernels(cleave_test_tiles NAME view_kernels_ptx SOURCE kernels.cu)
 
 foreach(name array_reductions each_boxes each_calls exchanges halos loans snapshots tile_refusals

@@ -1,5 +1,7 @@
 #include "tiles/boxes.h"
 
+#include "driver/cuda_table.h"
+
 #include <cleave/cuda.h>
 
 int64_t box_cells(cleave_box box)
@@ -121,14 +123,17 @@ cleave_status view_copy(const cleave_part *part, const cleave_view *to, const cl
     size_t rows = (size_t)box.size[1];
     size_t to_pitch = rows > 1 ? (size_t)(to->row * to->element_size) : width;
     size_t from_pitch = rows > 1 ? (size_t)(from->row * from->element_size) : width;
+    const cuda_table *simulated = test_simulated_cuda();
+    __typeof__(cudaMemcpy2DAsync) *copy =
+        simulated ? simulated->cudaMemcpy2DAsync : cudaMemcpy2DAsync;
     cudaError_t result = cudaSuccess;
     for (int64_t cell = 0; cell < box_cells(box) && result == cudaSuccess;
          cell += box.size[0] * box.size[1]) {
         uint8_t *target = view_cell(to, box_cell(box, cell));
         const uint8_t *source = view_cell(from, box_cell(box, cell));
         if (part && part->stream)
-            result = cudaMemcpy2DAsync(target, to_pitch, source, from_pitch, width, rows,
-                                       cudaMemcpyDefault, cleave_part_stream(part));
+            result = copy(target, to_pitch, source, from_pitch, width, rows, cudaMemcpyDefault,
+                          cleave_part_stream(part));
         else
             for (size_t row = 0; row < rows; row++)
                 memcpy(target + row * to_pitch, source + row * from_pitch, width);

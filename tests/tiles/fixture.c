@@ -48,7 +48,7 @@ static cleave_status delay_part(const cleave_part *part, void *user)
     (void)user;
     for (uint32_t turn = 0; turn <= part->partition % 2; turn++)
         delay_stream(part->stream);
-    return part->stream ? cleave_cuda_status(cudaGetLastError()) : CLEAVE_OK;
+    return test_on_gpu() ? cleave_cuda_status(cudaGetLastError()) : CLEAVE_OK;
 }
 
 void delay_array(cleave_context *context, cleave_array *array)

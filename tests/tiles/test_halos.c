@@ -274,7 +274,7 @@ static void halos_match_the_model(cleave_route route)
 {
     const long contexts = COUNT(COUNTS);
     const long only = setting("TEST_SEED", -1);
-    const long rounds = setting("TEST_ROUNDS", test_on_gpu() ? 12 : 30);
+    const long rounds = setting("TEST_ROUNDS", test_on_gpu() ? 12 : test_on_cuda() ? 2 : 30);
     const long first = route == CLEAVE_ROUTE_STAGED ? 1000000 * contexts : 0;
     coverage seen = {0};
     for (long i = 0; i < contexts; i++) {
@@ -285,14 +285,13 @@ static void halos_match_the_model(cleave_route route)
         test.tool = probe_create(test.context);
         for (long round = 0; round < (only < 0 ? rounds : 1); round++)
             run_seed(&test, only < 0 ? first + round * contexts + i : only, &seen);
-        cleave_stats stats = test_stats(test.context);
-        assert_int_equal(route == CLEAVE_ROUTE_STAGED ? stats.direct_bytes : stats.staged_bytes, 0);
+        uint64_t moved = test_bytes_moved(test.context, route);
         if (only < 0)
-            assert_int_equal(stats.direct_bytes + stats.staged_bytes > 0, COUNTS[i] > 1);
+            assert_int_equal(moved > 0, COUNTS[i] > 1);
         probe_destroy(test.tool);
         cleave_context_destroy(test.context);
     }
-    if (only < 0)
+    if (only < 0 && !test_simulated_cuda())
         assert_hard_cases_were_reached(&seen);
 }
 

@@ -209,7 +209,7 @@ static cleave_status run_stray(stray access)
 static void cpu_devices_catch_accesses_outside_the_halo(void **state)
 {
     (void)state;
-    if (test_on_gpu())
+    if (test_on_cuda())
         skip();
     static const stray allowed[] = {
         {.tiles = {.halo = {1, 1}}, .dx = 1, .dy = -1},
