@@ -170,7 +170,7 @@ cudaError_t sim_cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t handle,
 
 static int most_threads(const ptx_function *function, const machine_gpu *card)
 {
-    uint64_t most = min_u64(1024, (uint64_t)(card->registers / card->kernel_registers / 32 * 32));
+    uint64_t most = min_u64(1024, (uint64_t)(card->registers / card->kernel_registers) / 32 * 32);
     const uint32_t *bound =
         function->max_threads[0] ? function->max_threads : function->required_threads;
     return (int)(bound[0] ? min_u64(most, (uint64_t)bound[0] * bound[1] * bound[2]) : most);

@@ -59,14 +59,14 @@ thread_state *this_thread(void)
 
 static bool in_runtime_call(void)
 {
-    return strncmp(this_thread()->call, "cuda", 4) == 0;
+    const char *call = this_thread()->call;
+    return call && strncmp(call, "cuda", 4) == 0;
 }
 
-outcome refuse(outcome error)
+void keep_last_error(outcome error)
 {
     if (error && error != cudaErrorNotReady && in_runtime_call())
         this_thread()->last_error = error;
-    return error;
 }
 
 outcome sticky_outcome(void)

@@ -82,8 +82,15 @@ outcome call_begin(const char *function, unsigned traits, outcome injected);
 /* Counts the call. If it is the one to fail, gives `injected`. */
 outcome call_count(outcome injected);
 
+void keep_last_error(outcome error);
+
 /* Every error starts here, so that the runtime's calls keep it as the thread's last. */
-outcome refuse(outcome error);
+static inline outcome refuse(outcome error)
+{
+    keep_last_error(error);
+    return error;
+}
+
 /* Refuses with the sticky error, if there is one. */
 outcome sticky_outcome(void);
 /* Ends all work on all GPUs. */
@@ -96,12 +103,10 @@ void raise_sticky(outcome error);
             return passed_;       \
     } while (0)
 
-#define REQUIRE(condition, error)    \
-    do {                             \
-        if (!(condition)) {          \
-            refuse(error);           \
-            return (outcome)(error); \
-        }                            \
+#define REQUIRE(condition, error) \
+    do {                          \
+        if (!(condition))         \
+            return refuse(error); \
     } while (0)
 
 void violation(cleave_sim_rule rule, const char *format, ...) __attribute__((format(printf, 2, 3)));
