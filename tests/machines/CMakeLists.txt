@@ -3,7 +3,8 @@ add_library(cleave_machine_harness STATIC ../api/harness.c)
 target_link_libraries(cleave_machine_harness PUBLIC cleave_simulated cleave_test_support)
 cleave_embed_kernels(cleave_machine_harness NAME heat2d_ptx SOURCE ../programs/heat2d.cu)
 
-cleave_add_test(machine_choices SOURCES test_choices.c USES cleave_machine_harness PkgConfig::HWLOC)
+cleave_add_test(machine_choices SOURCES test_choices.c LABELS sim
+    USES cleave_machine_harness PkgConfig::HWLOC)
 
 if(CLEAVE_BUILD_PROGRAMS)
     add_library(cleave_machine_support STATIC sim_support.c)
@@ -12,4 +13,7 @@ if(CLEAVE_BUILD_PROGRAMS)
     foreach(name each_call faults links)
         cleave_add_test(machine_${name} SOURCES test_${name}.c USES cleave_machine_support)
     endforeach()
+    set_tests_properties(machine_each_call machine_links PROPERTIES LABELS sim)
+    # The longest test starts first.
+    set_tests_properties(machine_each_call PROPERTIES COST 100)
 endif()
