@@ -71,8 +71,10 @@ static cleave_status pack_tiles(cleave_array *array, partition *part)
 {
     array_layout layout = array->base.layout;
     layout.tiles = NULL;
-    if (!array->packed)
-        TRY(array_create_helper(array, layout, &array->packed));
+    cleave_array *packed = array->packed;
+    if (!packed)
+        TRY(array_create_helper(array, layout, &packed));
+    array->packed = packed;
     /* A copy goes to whoever holds its destination. */
     TRY(touch_all(array->packed, CLEAVE_ACCESS_WRITE, (handover){.part = part}));
     return transfer_copy(array->packed, array, &(cleave_transfer_desc){0}, NULL);
@@ -80,7 +82,7 @@ static cleave_status pack_tiles(cleave_array *array, partition *part)
 
 static cleave_array *what_is_lent(cleave_array *array)
 {
-    return array->base.layout.tiles ? array->packed : array;
+    return array->packed ? array->packed : array;
 }
 
 static void set_lent(cleave_array *array, cleave_access access)

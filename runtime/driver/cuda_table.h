@@ -102,6 +102,7 @@ typedef struct cuda_table {
     /* The first call of each list that could not be found. Make none of a list unless it is NULL.
      */
     const char *missing_driver_call, *missing_green_context_call, *missing_nvml_call;
+    bool is_simulated; /* so that output never passes for that of real GPUs */
 } cuda_table;
 
 const cuda_table *cuda(void);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "driver/cuda_table.h"
 #include "topology/slices.h"
 
 #include <stdarg.h>
@@ -121,6 +122,8 @@ static void describe(selection *chosen)
 {
     const device_info *first = &chosen->devices[0];
     uint32_t count = chosen->device_count;
+    if (device_is_gpu(first) && cuda()->is_simulated)
+        say(chosen, "(simulated) ");
     if (!device_is_gpu(first)) {
         say(chosen, "%u CPU device%s", count, count == 1 ? "" : "s");
     } else if (chosen->slices) {

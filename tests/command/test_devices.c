@@ -10,7 +10,7 @@ static void the_table_says_what_is_chosen_and_why(void **state)
     assert_contains(shell_output, "\n1 0 NVIDIA T400 1");
     assert_contains(shell_output, " 6 7.5 yes ");
     assert_contains(shell_output, "GPU 1 is left out: it drives a display, and GPU 0 can do");
-    assert_contains(shell_output, "Chosen: 1 GPU: Tesla T4 (CUDA 0)\n");
+    assert_contains(shell_output, "Chosen: (simulated) 1 GPU: Tesla T4 (CUDA 0)\n");
     assert_int_equal(shell("SIM_MACHINE=peer-islands cleave devices | tr -s ' '"), 0);
     assert_contains(shell_output, "\n 0 - yes no no\n 1 yes - no no\n 2 no no - yes\n");
 }

@@ -237,7 +237,7 @@ static void slices_get_work_in_proportion_to_their_size(void **state)
     cleave_context *context = NULL;
     OK(cleave_context_create(&(cleave_context_desc){.devices = "slices:16+96"}, &context));
     assert_string_equal(cleave_context_describe(context),
-                        "2 slices of one NVIDIA H100 80GB HBM3, with 16+96 SMs");
+                        "(simulated) 2 slices of one NVIDIA H100 80GB HBM3, with 16+96 SMs");
     assert_int_equal(cleave_sim_live_objects().green_contexts, 2);
     check_bytes(context);
     cleave_array *cells =

@@ -16,6 +16,7 @@ void table_fill(void)
 {
     table = (cuda_table){CUDA_RUNTIME_CALLS(SIMULATION) CUDA_DRIVER_CALLS(SIMULATION)
                              CUDA_GREEN_CONTEXT_CALLS(SIMULATION) NVML_CALLS(SIMULATION)};
+    table.is_simulated = true;
     bool lacks_all = !world.machine.driver;
     const char **missing = &table.missing_driver_call;
     CUDA_DRIVER_CALLS(LACKED)
