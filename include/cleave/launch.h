@@ -62,7 +62,7 @@ typedef struct cleave_arg {
     bool flat;        /* the grid's x axis runs through all elements, in memory order */
     /* or all of the array, */
     bool all;
-    bool no_halo; /* of a tiled array, only the tile is read */
+    bool no_halo; /* of a tiled array, only the tile is touched */
     uint8_t reserved[2];
     /* or what a function says. */
     cleave_footprint_fn boxes;

@@ -27,8 +27,8 @@ typedef struct cleave_tile_desc {
     const void *constants[3];
 
     /* The tiles along each axis, numbered with x fastest; tile i is on partition i. Axes left 0
-     * are chosen so that few bytes move: {1, 1, 0} gives slabs and {1, 0, 0} pencils. Partitions
-     * beyond the product stay empty. */
+     * are chosen so that few bytes move: in 3D, {1, 1, 0} gives slabs and {1, 0, 0} pencils.
+     * Partitions beyond the product stay empty. */
     uint32_t parts[3];
     /* Only the halo's faces are kept current, not its edges and corners. */
     bool star;

@@ -3,6 +3,8 @@
 #include "base/numbers.h"
 #include "plan/tiles.h"
 
+#include <inttypes.h>
+
 /* The blocks of a tile's piece are only its name: its partition, and its phase. */
 static block_range name_of(uint32_t partition_index, cleave_phase phase)
 {
@@ -116,6 +118,42 @@ static uint32_t find_lead(const array_call *call)
     return lead;
 }
 
+static uint64_t cells_worked_on(const array_call *call, int axis)
+{
+    uint64_t cells = layout_of(call, call->lead)->shape[axis];
+    for (uint32_t i = 0; i < call->arrays.count; i++)
+        if (layout_of(call, i)->tiles)
+            cells = max_u64(cells, layout_of(call, i)->shape[axis]);
+    return cells;
+}
+
+static bool is_used_whole(const array_call *call, uint32_t array)
+{
+    for (size_t i = 0; i < call->uses.count; i++)
+        if (call->uses.items[i].array == array && call->uses.items[i].all)
+            return true;
+    return false;
+}
+
+/* An array of another size is likely a table, of which the boxes would reach only a part. */
+static cleave_status check_fits_boxes(const array_call *call, const array_use *use)
+{
+    const exec_array *array = call->arrays.items[use->array];
+    if (array->layout.tiles || use->boxes || is_used_whole(call, use->array))
+        return CLEAVE_OK;
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t size = array->layout.shape[axis];
+        uint64_t cells = cells_worked_on(call, axis);
+        uint64_t spare = use->access & CLEAVE_ACCESS_WRITE ? 0 : CLEAVE_MAX_STAGGER;
+        if (size > 1 && (size > cells + spare || size + CLEAVE_MAX_STAGGER < cells))
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "along %c, the boxes cover %" PRIu64 " cells, but `%s` has %" PRIu64
+                        ": declare it with .all or .boxes",
+                        axis_name(axis), cells, array->label, size);
+    }
+    return CLEAVE_OK;
+}
+
 cleave_status boxes_arrange(array_call *call, bool apart)
 {
     uint32_t partitions = call->context->core.partition_count;
@@ -124,6 +162,8 @@ cleave_status boxes_arrange(array_call *call, bool apart)
     call->is_fixed = !lead || lead->layout.tiles;
     for (uint32_t i = 0; lead && i < call->arrays.count; i++)
         TRY(check_cut_alike(lead, call->arrays.items[i]));
+    for (size_t i = 0; i < call->uses.count; i++)
+        TRY(check_fits_boxes(call, &call->uses.items[i]));
     for (int axis = 0; !call->is_fixed && axis < 3; axis++) {
         call->granule[axis] = divide_up(lead->layout.shape[axis], INT32_MAX);
         call->grid[axis] = (uint32_t)divide_up(lead->layout.shape[axis], call->granule[axis]);
@@ -184,6 +224,21 @@ cell_box boxes_own_cells(const array_layout *layout, cell_box box)
     return box;
 }
 
+/* The work may run past this tile, over a staggered one, and a star's arms then start there too. */
+static region halo_read(const array_call *call, const array_use *use, arena *memory,
+                        uint32_t partition_index, cell_box tile)
+{
+    const array_layout *layout = layout_of(call, use->array);
+    margins reads = margins_of(call, use);
+    cell_box hull = hull_of_tiles(call, partition_index);
+    for (int axis = 0; !call->only_fetches && axis < 3; axis++) {
+        int64_t beyond = min_i64(hull.high[axis] - tile.high[axis], reads.after[axis]);
+        tile.high[axis] += beyond;
+        reads.after[axis] -= beyond;
+    }
+    return tile_with_halo(memory, layout, tile, reads.before, reads.after);
+}
+
 void boxes_tile_footprint(const array_call *call, const array_use *use, arena *memory,
                           const block_range *blocks, footprint *print)
 {
@@ -192,20 +247,19 @@ void boxes_tile_footprint(const array_call *call, const array_use *use, arena *m
     cleave_phase phase = phase_of(call, blocks);
     cell_box tile;
     tile_box(layout, index, &tile);
-    margins reads = margins_of(call, use);
     if (use->access & CLEAVE_ACCESS_READ)
-        print->reads =
-            region_union(memory, print->reads,
-                         phase == CLEAVE_PHASE_INTERIOR
-                             ? layout_region(memory, layout, tile)
-                             : tile_with_halo(memory, layout, tile, reads.before, reads.after));
+        print->reads = region_union(memory, print->reads,
+                                    phase == CLEAVE_PHASE_INTERIOR
+                                        ? layout_region(memory, layout, tile)
+                                        : halo_read(call, use, memory, index, tile));
     if (!(use->access & CLEAVE_ACCESS_WRITE))
         return;
     region inner =
         phase == CLEAVE_PHASE_ALL
             ? (region){0}
             : layout_region(memory, layout, box_intersect(tile, interior_of(call, index)));
-    region stored = layout_region(memory, layout, tile_storage_of(layout, index).stored);
+    region stored =
+        layout_region(memory, layout, use->no_halo ? tile : tile_storage_of(layout, index).stored);
     print->writes = region_union(
         memory, print->writes,
         phase == CLEAVE_PHASE_INTERIOR ? inner : region_subtract(memory, stored, inner));

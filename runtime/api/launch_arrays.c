@@ -2,6 +2,7 @@
 
 #include "api/boxes.h"
 #include "base/numbers.h"
+#include "plan/tiles.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -43,6 +44,22 @@ static cleave_access access_for(unsigned found)
     return found & (PTX_WRITES | PTX_ATOMIC) ? CLEAVE_ACCESS_UPDATE : CLEAVE_ACCESS_READ;
 }
 
+static cleave_status check_tile_access(const exec_array *array, unsigned access,
+                                       const cleave_arg *arg)
+{
+    if (access_for(access) & ~arg->access & CLEAVE_ACCESS_WRITE)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "`%s` is declared as only read, but the kernel may write it", array->label);
+    const tile_layout *tiles = array->layout.tiles;
+    for (int axis = 0; (access & PTX_ATOMIC) && !arg->no_halo && axis < 3; axis++)
+        if (tiles->before[axis] || tiles->after[axis])
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "it has atomics on `%s`, and any that fell in the halo would be lost: "
+                        "declare .no_halo if they stay in the tile",
+                        array->label);
+    return CLEAVE_OK;
+}
+
 /* Adds the uses of an array that the kernel reaches one way: by `arg`, if that is not NULL. */
 static cleave_status reach_array(launch_job *job, exec_array *array, unsigned access,
                                  const cleave_arg *arg)
@@ -62,12 +79,8 @@ static cleave_status reach_array(launch_job *job, exec_array *array, unsigned ac
         if (declaration->boxes || !(access & PTX_ATOMIC) || job->call.by_boxes)
             TRY(call_declare(&job->call, declaration));
     }
-    if (array->layout.tiles)
-        return access_for(access) & ~declared & CLEAVE_ACCESS_WRITE
-                   ? FAIL(CLEAVE_ERROR_ARGUMENT,
-                          "`%s` is declared as only read, but the kernel may write it",
-                          array->label)
-                   : CLEAVE_OK;
+    if (arg && array->layout.tiles)
+        return check_tile_access(array, access, arg);
     if ((access && !declared) || ((access & PTX_ATOMIC) && !by_function))
         call_use_all(&job->call, number, access_for(access));
     else if (access_for(access) & ~declared & CLEAVE_ACCESS_WRITE)

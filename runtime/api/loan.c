@@ -152,10 +152,13 @@ static cleave_status take_back(cleave_array *array)
     if (array->context->core.ops->foreign)
         TRY(record_on_stream(array, &given));
     set_lent(array, CLEAVE_ACCESS_UNDECLARED);
-    TRY(touch_all(what_is_lent(array), access, given));
-    if (array->base.layout.tiles && (access & CLEAVE_ACCESS_WRITE))
-        TRY(transfer_copy(array, array->packed, &(cleave_transfer_desc){0}, NULL));
-    return CLEAVE_OK;
+    cleave_status status = touch_all(what_is_lent(array), access, given);
+    if (status == CLEAVE_OK && array->packed && (access & CLEAVE_ACCESS_WRITE))
+        status = transfer_copy(array, array->packed, &(cleave_transfer_desc){0}, NULL);
+    /* The loan stands, so that the program's writes are there for another try. */
+    if (status != CLEAVE_OK)
+        set_lent(array, access);
+    return status;
 }
 
 cleave_status cleave_array_return(cleave_array *array)

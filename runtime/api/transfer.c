@@ -54,8 +54,13 @@ static cleave_status identify(const cleave_array *array, host_end *end)
                     array->base.label, mistaken->label);
     const host_buffer *buffer = host_buffer_at(array->context, start);
     foreign_memory found = {.cuda_index = -1};
-    if (!buffer && core->ops->foreign)
-        found = core->ops->foreign->locate(start);
+    if (!buffer)
+        found = CUDA_BACKEND.foreign->locate(start);
+    if (found.cuda_index >= 0 && !core->ops->foreign)
+        return FAIL(
+            CLEAVE_ERROR_UNSUPPORTED,
+            "the pointer given for `%s` is in GPU %d's memory, which CPU devices cannot reach",
+            array->base.label, found.cuda_index);
     end->is_pinned = buffer != NULL;
     end->cuda_index = found.cuda_index;
     uint64_t limit = buffer ? buffer->addresses.end : found.end;

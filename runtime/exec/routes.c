@@ -17,6 +17,7 @@ const char *route_reason(route way)
         [ROUTE_FORCED] = "staging is forced",
         [ROUTE_NO_ACCESS] = "the GPUs have no peer access",
         [ROUTE_REFUSED] = "the driver refused peer access",
+        [ROUTE_UNPROBED] = "there was no room to probe the direct link",
         [ROUTE_LOSES_DATA] = "the direct link failed its probe",
         [ROUTE_SLOW] = "the direct link is slower than staging",
     };
@@ -94,24 +95,39 @@ static cleave_status probe(engine *core, direction *one)
     return CLEAVE_OK;
 }
 
+static void close_link(engine *core, direction both[2])
+{
+    for (int i = 0; !core->wedged && i < 2; i++)
+        if (both[i].access == PEER_ENABLED)
+            engine_on_partitions(core, both[i].reader, both[i].reader + 1, leave_peer, &both[i]);
+}
+
 static cleave_status open_link(engine *core, uint32_t one, uint32_t other)
 {
     direction both[2] = {{.reader = one, .owner = other}, {.reader = other, .owner = one}};
-    TRY(probe(core, &both[0]));
-    TRY(probe(core, &both[1]));
+    cleave_status status = probe(core, &both[0]);
+    if (status == CLEAVE_OK)
+        status = probe(core, &both[1]);
+    if (status != CLEAVE_OK) {
+        close_link(core, both);
+        /* With no room for the probe, there may still be room for the work. */
+        if (status != CLEAVE_ERROR_MEMORY)
+            return status;
+        both[0].way = both[1].way = ROUTE_UNPROBED;
+        snprintf(both[0].details, sizeof both[0].details, "%s", error_message());
+    }
     const direction *worst =
         both[1].way == ROUTE_LOSES_DATA || both[0].way < ROUTE_REFUSED ? &both[1] : &both[0];
     if (worst->way >= ROUTE_REFUSED)
         warn_of(core, worst->reader, worst->owner, worst->way, worst->details);
-    for (int i = 0; i < 2; i++) {
-        /* A link that loses data one way is trusted neither way. Left on, it would also carry, and
-         * lose, the program's own copies. */
-        bool is_broken = worst->way == ROUTE_LOSES_DATA;
+    /* A link that loses data one way is trusted neither way. Left on, it would also carry, and
+     * lose, the program's own copies. */
+    bool is_broken = worst->way == ROUTE_LOSES_DATA;
+    for (int i = 0; i < 2; i++)
         *entry_for(core, both[i].reader, both[i].owner) =
             (uint8_t)(is_broken ? worst->way : both[i].way);
-        if (is_broken && both[i].access == PEER_ENABLED)
-            engine_on_partitions(core, both[i].reader, both[i].reader + 1, leave_peer, &both[i]);
-    }
+    if (is_broken)
+        close_link(core, both);
     return CLEAVE_OK;
 }
 

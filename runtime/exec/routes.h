@@ -12,6 +12,7 @@ typedef enum route {
     ROUTE_FORCED,
     ROUTE_NO_ACCESS,
     ROUTE_REFUSED,
+    ROUTE_UNPROBED,
     ROUTE_LOSES_DATA,
     ROUTE_SLOW,
 } route;

@@ -90,11 +90,63 @@ static void a_loan_is_made_on_the_gpu_of_its_stream(void **state)
     assert_left_clean();
 }
 
+static void cpu_devices_refuse_a_gpus_memory(void **state)
+{
+    (void)state;
+    assert_int_equal(cleave_sim_load("two-equal"), CLEAVE_SIM_LOADED);
+    void *memory = NULL;
+    cleave_context *context = NULL;
+    CUDA(cudaMalloc(&memory, NX));
+    OK(cleave_context_create(&(cleave_context_desc){.devices = "cpu:2"}, &context));
+    FAILS(
+        CLEAVE_ERROR_UNSUPPORTED, "in GPU 0's memory",
+        cleave_array_upload(test_array(context, (cleave_array_desc){.shape = {NX}}, NULL), memory));
+    cleave_context_destroy(context);
+    CUDA(cudaFree(memory));
+}
+
+/* Whichever call fails, the program's write is kept or the context says that it has failed. */
+static void a_refused_return_can_be_tried_again(void **state)
+{
+    (void)state;
+    int cells[64];
+    int retried = 0;
+    assert_int_equal(cleave_sim_load("no-peers"), CLEAVE_SIM_LOADED);
+    for (uint64_t failing = 1; failing <= 12; failing++) {
+        cleave_sim_reset();
+        cleave_context *context = NULL;
+        OK(cleave_context_create(&(cleave_context_desc){.devices = "0,1"}, &context));
+        cleave_array *array = test_array(
+            context,
+            (cleave_array_desc){
+                .shape = {64}, .element_size = 4, .tiles = &(cleave_tile_desc){.halo = {1}}},
+            NULL);
+        void *lent = NULL;
+        OK(cleave_array_fill(array, &(int){0}));
+        OK(cleave_array_lend(array, CLEAVE_ACCESS_UPDATE, NULL, &lent));
+        test_random_bytes(&(test_rng){failing}, cells, sizeof cells);
+        CUDA(cudaMemcpyAsync(lent, cells, sizeof cells, cudaMemcpyDefault, NULL));
+        CUDA(cudaDeviceSynchronize());
+        OK(cleave_context_wait(context));
+        cleave_sim_fail_call(cleave_sim_call_count() + failing);
+        if (cleave_array_return(array) != CLEAVE_OK)
+            retried += cleave_array_return(array) == CLEAVE_OK;
+        int found[64];
+        if (cleave_array_download(array, found) == CLEAVE_OK)
+            assert_memory_equal(found, cells, sizeof cells);
+        cleave_context_destroy(context);
+        assert_left_clean();
+    }
+    assert_true(retried > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(snapshots_reach_a_gpu_with_no_peer_access),
         cmocka_unit_test(a_loan_is_made_on_the_gpu_of_its_stream),
+        cmocka_unit_test(cpu_devices_refuse_a_gpus_memory),
+        cmocka_unit_test(a_refused_return_can_be_tried_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

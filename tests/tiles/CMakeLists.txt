@@ -5,7 +5,7 @@ target_include_directories(cleave_test_tiles PRIVATE ${PROJECT_SOURCE_DIR}/runti
 cleave_embed_kernels(cleave_test_tiles NAME view_kernels_ptx SOURCE kernels.cu)
 
 foreach(name array_reductions each_boxes each_calls exchanges halos loans snapshots tile_refusals
-        view_kernels)
+        view_kernels view_limits)
     cleave_add_device_test(${name} cleave_test_tiles)
 endforeach()
 cleave_embed_kernels(test_view_kernels NAME stencil27_ptx SOURCE ../../bench/stencil27.cu)

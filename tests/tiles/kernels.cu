@@ -92,3 +92,17 @@ __global__ void plain_pointer(int *values)
 {
     values[threadIdx.x] = 0;
 }
+
+__global__ void count_beside(view<int> out, int dx)
+{
+    auto [x, y, z] = cleave::thread_cell();
+    if (out.contains(x, y))
+        atomicAdd(&out(x + dx, y), 1);
+}
+
+__global__ void difference_along_y(view<const int> centres, view<int> faces)
+{
+    auto [x, y, z] = cleave::thread_cell();
+    if (faces.contains(x, y))
+        faces(x, y) = centres(x, y + 1) - centres(x, y - 1);
+}

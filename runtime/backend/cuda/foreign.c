@@ -5,6 +5,8 @@
 
 static foreign_memory locate(uint64_t address)
 {
+    if (cuda()->missing_driver_call)
+        return (foreign_memory){.cuda_index = -1};
     unsigned type = 0;
     unsigned managed = 0;
     int device = -1;
