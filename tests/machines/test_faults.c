@@ -59,6 +59,13 @@ static void a_kernels_fault_says_what_to_do(void **state)
     assert_fails_in_mid_run("kernel-fault", "CPU devices (cpu:N) name the access");
 }
 
+/* After a hang cleave makes no more calls to the GPUs, so their ports stay open. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:open_port";
+}
+
 static void a_link_that_hangs_says_how_to_force_staging(void **state)
 {
     (void)state;
