@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void explain(const launch_job *job, const plan *steps, cleave_launch_report *report)
+void launch_write_report(launch_job *job, const plan *steps, cleave_launch_report *report)
 {
     const plan_cut *cut = &steps->cut;
     report->pieces = cut->piece_count;
@@ -65,18 +65,21 @@ cleave_status launch_read(launch_job *job, size_t arg_size)
     return launch_pack_arguments(job);
 }
 
+cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided)
+{
+    TRY(launch_read(job, arg_size));
+    TRY(launch_find_arrays(job));
+    TRY(call_plan(&job->call, job->placement, decided));
+    return job->call.by_boxes ? launch_check_views(job, decided->steps) : CLEAVE_OK;
+}
+
 static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)
 {
     cleave_launch_desc *desc = &job->desc;
-    TRY(launch_read(job, arg_size));
-    TRY(launch_find_arrays(job));
     planned decided;
-    TRY(call_plan(&job->call, job->placement, &decided));
-    if (job->call.by_boxes)
-        TRY(launch_check_views(job, decided.steps));
-
+    TRY(launch_plan(job, arg_size, &decided));
     cleave_launch_report report;
-    explain(job, decided.steps, &report);
+    launch_write_report(job, decided.steps, &report);
     cleave_status status = submit(job, decided, stub);
     if (status == CLEAVE_ERROR_MEMORY && report.why_not_split[0])
         return FAIL(status, "it runs on one partition because %s, and there is %s",

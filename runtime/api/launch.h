@@ -44,6 +44,10 @@ cleave_status launch_find_arrays(launch_job *job);
 /* Reads the lists of a descriptor, and runs the first two stages. */
 cleave_status launch_read(launch_job *job, size_t arg_size);
 
+/* Runs all the stages and has the launch planned, which changes no array. */
+cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided);
+void launch_write_report(launch_job *job, const plan *steps, cleave_launch_report *report);
+
 bool launch_takes_view(const launch_job *job, uint32_t parameter);
 /* For a launch with views, once it is planned. */
 cleave_status launch_check_views(const launch_job *job, const plan *steps);

@@ -171,8 +171,11 @@ static void describe_footprints(array_call *call, launch_request *request)
 cleave_status call_plan(array_call *call, launch_placement where, planned *decided)
 {
     plan_array *arrays = ARENA_NEW(&call->scratch, plan_array, call->arrays.count);
-    for (size_t i = 0; arrays && i < call->arrays.count; i++)
+    for (size_t i = 0; arrays && i < call->arrays.count; i++) {
         arrays[i] = array_for_planner(call->arrays.items[i]);
+        if (call->supposed_states)
+            arrays[i].state = call->supposed_states[i];
+    }
     launch_request request = {.arrays = arrays,
                               .array_count = (uint32_t)call->arrays.count,
                               .placement = call->is_fixed ? PLACE_AS_GIVEN : where,

@@ -32,6 +32,8 @@ typedef struct array_call {
     ARENA_LIST(fixed_piece) fixed;
     bool is_fixed;
     bool only_fetches;
+    /* Optional, for a dry run: a state for each array, to plan from in place of its own. */
+    array_state *const *supposed_states;
 } array_call;
 
 /* Makes a list of the caller's struct size into one of ours, and checks its length. */

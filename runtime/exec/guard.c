@@ -155,9 +155,9 @@ static void guard_tile(arena *memory, const array_layout *layout, uint32_t parti
     array->is_tile = true;
     array->tile = tile_storage_of(layout, partition_index);
     frame global = layout_frame(layout, array->tile.stored.low);
-    array->allowed =
-        (footprint){frame_translate(memory, array->allowed.reads, global, array->tile.place),
-                    frame_translate(memory, array->allowed.writes, global, array->tile.place)};
+    array->allowed.reads = frame_translate(memory, array->allowed.reads, global, array->tile.place);
+    array->allowed.writes =
+        frame_translate(memory, array->allowed.writes, global, array->tile.place);
 }
 
 static void allow_slack(const storage *store, region touched, guarded_array *array)

@@ -19,8 +19,38 @@ typedef struct plan_array {
     array_state *state;
 } plan_array;
 
+typedef enum atomic_operation {
+    ATOMIC_ADD,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+} atomic_operation;
+
+/* The signed types are only for min and max. A packed or vector atomic has its elements' type. */
+typedef enum atomic_type {
+    ATOMIC_U32,
+    ATOMIC_S32,
+    ATOMIC_U64,
+    ATOMIC_S64,
+    ATOMIC_F16,
+    ATOMIC_BF16,
+    ATOMIC_F32,
+    ATOMIC_F64,
+} atomic_type;
+
+/* Whole, aligned elements that atomics of one kind may change, without using the result. */
+typedef struct atomic_update {
+    atomic_operation operation;
+    atomic_type type;
+    region bytes;
+} atomic_update;
+
 typedef struct footprint {
     region reads, writes;
+    const atomic_update *updates; /* at most one of each kind */
+    uint32_t update_count;
 } footprint;
 
 typedef struct block_range {

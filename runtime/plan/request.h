@@ -35,6 +35,8 @@ typedef struct launch_request {
     uint32_t fixed_count;
     bool only_fetches; /* and runs no piece */
     footprint_source footprints;
+    /* Optional: may refuse the cut that was chosen, and then no plan is made or kept. */
+    cleave_status (*check_cut)(void *user, arena *memory, const plan_cut *cut);
     void *user;
     /* Launches with equal keys, grids and layouts have equal footprints, unless these may vary:
      * then they are asked for again and compared. */

@@ -47,8 +47,8 @@ static void keep_cut(draft *work, plan_cut cut)
         footprint *prints =
             arena_copy(memory, cut.pieces[i].footprints, work->array_count, sizeof *prints);
         for (uint32_t array = 0; prints && array < work->array_count; array++)
-            prints[array] = (footprint){region_copy(memory, prints[array].reads),
-                                        region_copy(memory, prints[array].writes)};
+            prints[array] = (footprint){.reads = region_copy(memory, prints[array].reads),
+                                        .writes = region_copy(memory, prints[array].writes)};
         cut.pieces[i].footprints = prints;
     }
     work->result->cut = cut;
@@ -81,6 +81,8 @@ cleave_status steps_for_launch(draft *work, const launch_request *request)
 {
     plan_cut cut;
     TRY(cut_choose(work->scratch, work->shares, request, &cut));
+    if (request->check_cut)
+        TRY(request->check_cut(request->user, work->scratch, &cut));
     const region *claims = claims_of(work, &cut);
     if (!claims)
         return CLEAVE_OK;
