@@ -62,14 +62,19 @@ static void find_conflict(const cutter *job, plan_cut *cut)
     for (uint32_t array = 0; array < job->request->array_count; array++)
         for (uint32_t i = 0; !job->request->arrays[array].layout->tiles && i < cut->piece_count;
              i++)
-            for (uint32_t j = 0; j < i; j++)
-                if (cut->pieces[i].partition != cut->pieces[j].partition &&
-                    region_meets(job->scratch, cut->pieces[i].footprints[array].writes,
-                                 cut->pieces[j].footprints[array].writes)) {
-                    cut->obstacle = SPLIT_WRITES_MEET;
-                    cut->contested_array = array;
-                    return;
-                }
+            for (uint32_t j = 0; j < i; j++) {
+                region both =
+                    region_intersect(job->scratch, cut->pieces[i].footprints[array].writes,
+                                     cut->pieces[j].footprints[array].writes);
+                if (cut->pieces[i].partition == cut->pieces[j].partition || region_is_empty(both))
+                    continue;
+                cut->obstacle = SPLIT_WRITES_MEET;
+                cut->contested_array = array;
+                cut->contested_offset = region_hull(both).start;
+                cut->contenders[0] = cut->pieces[j].blocks;
+                cut->contenders[1] = cut->pieces[i].blocks;
+                return;
+            }
 }
 
 static void appraise(const cutter *job, candidate *option)

@@ -113,6 +113,7 @@ typedef enum split_obstacle {
     SPLIT_FORBIDDEN, /* by the request */
     SPLIT_ONE_BLOCK,
     SPLIT_WRITES_MEET,
+    SPLIT_ATOMICS_MIXED, /* with another kind, or with plain accesses, so they can't be combined */
 } split_obstacle;
 
 typedef struct plan_cut {
@@ -120,7 +121,11 @@ typedef struct plan_cut {
     uint32_t piece_count;
     int axis; /* or -1 */
     split_obstacle obstacle;
-    uint32_t contested_array; /* for SPLIT_WRITES_MEET */
+    /* For the last two obstacles: a byte, and two pieces of a refused cut that clash there. For
+     * SPLIT_ATOMICS_MIXED the first updates it, and the second does something else to it. */
+    uint32_t contested_array;
+    uint64_t contested_offset;
+    block_range contenders[2];
 } plan_cut;
 
 typedef struct plan {
