@@ -13,11 +13,13 @@
 #include <cleave/context.h>
 #include <cleave/devices.h>
 #include <cleave/each.h>
+#include <cleave/explain.h>
 #include <cleave/interop.h>
 #include <cleave/launch.h>
 #include <cleave/links.h>
 #include <cleave/module.h>
 #include <cleave/reduce.h>
+#include <cleave/signature.h>
 #include <cleave/status.h>
 #include <cleave/ticket.h>
 #include <cleave/tiles.h>

@@ -8,7 +8,8 @@ cleave_embed_kernels(cleave_selftest_styles
     NAME selftest_ptx SOURCE ${PROJECT_SOURCE_DIR}/kernels/selftest/selftest.cu)
 
 add_executable(cleave_command
-    devices.c main.c ranks.c seats.c selftest.c use.c)
+    devices.c explain.c explain_numbers.c explain_values.c
+    main.c ranks.c seats.c selftest.c use.c)
 set_target_properties(cleave_command PROPERTIES OUTPUT_NAME cleave)
 target_link_libraries(cleave_command
     PRIVATE cleave_selftest_styles cleave m cleave_sample_common PkgConfig::JANSSON)

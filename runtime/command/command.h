@@ -17,6 +17,7 @@ typedef enum outcome {
 outcome devices_command(char **words);
 outcome use_command(char **words);
 outcome selftest_command(char **words);
+outcome explain_command(char **words);
 
 /* Removes a flag that takes no value from `words`, and returns whether it was there. */
 bool take_switch(char **words, const char *name);

@@ -12,6 +12,7 @@ static const struct subcommand {
     {"devices", devices_command, "list the GPUs, and say which are chosen and why"},
     {"use", use_command, "start any program on the chosen GPUs"},
     {"selftest", selftest_command, "check every launch style and link on this machine"},
+    {"explain", explain_command, "say what a launch touches and moves, or why it is not split"},
     {0},
 };
 
