@@ -1,4 +1,5 @@
-/* The command that fills a partition's part of a box with one element. */
+/* The command that fills a partition's part of a box with one element, or a private copy with the
+ * identity of its atomics. */
 #include "exec/submission.h"
 
 #include "base/numbers.h"
@@ -40,18 +41,30 @@ static cleave_status run_fill(void *data, lane *queue)
     return CLEAVE_OK;
 }
 
+static void choose_element(const submission *job, const plan_step *step, arena *memory,
+                           fill_data *fill)
+{
+    if (step->kind == STEP_IDENTITY) {
+        uint64_t bits = atomic_identity(step->atomic);
+        fill->element_size = atomic_type_bytes(step->atomic.type);
+        fill->element = arena_copy(memory, &bits, fill->element_size, 1);
+    } else {
+        fill->element_size = job->call->arrays[0]->layout.element_size;
+        fill->element = arena_copy(memory, job->call->element, fill->element_size, 1);
+    }
+}
+
 cleave_status fill_enqueue(submission *job, const plan_step *step)
 {
-    const exec_array *array = job->call->arrays[0];
     command *work = command_create();
     fill_data *fill = work ? ARENA_NEW(&work->memory, fill_data, 1) : NULL;
     if (fill) {
         work->run = run_fill;
         work->data = fill;
-        fill->element_size = array->layout.element_size;
-        fill->element = arena_copy(&work->memory, job->call->element, fill->element_size, 1);
+        choose_element(job, step, &work->memory, fill);
     }
     for (size_t m = 0; fill && m < step->moves.count; m++) {
+        const exec_array *array = job->call->arrays[step->moves.items[m].to_array];
         for (size_t i = 0; i < step->moves.items[m].copies.count; i++) {
             strided_copy place = step->moves.items[m].copies.items[i];
             place.to.start += array->stores[step->partition].address;

@@ -1,6 +1,7 @@
 #include "exec/guard.h"
 
 #include "base/numbers.h"
+#include "plan/footprint.h"
 #include "plan/tiles.h"
 
 #include <inttypes.h>
@@ -30,17 +31,28 @@ static bool holds(span range, uint64_t address)
     return address >= range.start && address < range.end;
 }
 
-static bool allowed_run(const guarded_array *array, uint64_t address, bool write, span *run)
+/* What a piece may write is current before it runs, so it may read that too. What it only updates
+ * may be a private copy, which nothing but atomics may reach. */
+static bool find_run(const footprint *allowed, uint64_t offset, interpreter_access_kind kind,
+                     span *run)
+{
+    if (kind == INTERPRETER_READ && region_find(allowed->reads, offset, run))
+        return true;
+    for (uint32_t i = 0; kind == INTERPRETER_ATOMIC && i < allowed->update_count; i++)
+        if (region_find(allowed->updates[i].bytes, offset, run))
+            return true;
+    return region_find(allowed->writes, offset, run);
+}
+
+static bool allowed_run(const guarded_array *array, uint64_t address, interpreter_access_kind kind,
+                        span *run)
 {
     if (!holds(array->range, address)) {
         *run = address < array->range.start ? (span){array->with_slack.start, array->range.start}
                                             : (span){array->range.end, array->with_slack.end};
-        return !write && holds(*run, address);
+        return kind == INTERPRETER_READ && holds(*run, address);
     }
-    /* What a piece may write is current before it runs, so it may read that too. */
-    uint64_t offset = address - array->range.start;
-    if ((write || !region_find(array->allowed.reads, offset, run)) &&
-        !region_find(array->allowed.writes, offset, run))
+    if (!find_run(&array->allowed, address - array->range.start, kind, run))
         return false;
     *run = (span){array->range.start + run->start, array->range.start + run->end};
     return true;
@@ -142,7 +154,7 @@ static cleave_status allow(void *user, const interpreter_access *access, interpr
     *window = (interpreter_window){access->address, access->address};
     while (window->high - access->address < access->bytes) {
         span run = {0, 0};
-        if (!array || !allowed_run(array, window->high, access->kind != INTERPRETER_READ, &run))
+        if (!array || !allowed_run(array, window->high, access->kind, &run))
             return refuse(access, array, window->high);
         *window = (interpreter_window){min_u64(window->low, run.start), run.end};
     }
@@ -155,9 +167,10 @@ static void guard_tile(arena *memory, const array_layout *layout, uint32_t parti
     array->is_tile = true;
     array->tile = tile_storage_of(layout, partition_index);
     frame global = layout_frame(layout, array->tile.stored.low);
-    array->allowed.reads = frame_translate(memory, array->allowed.reads, global, array->tile.place);
-    array->allowed.writes =
-        frame_translate(memory, array->allowed.writes, global, array->tile.place);
+    region changes = footprint_changes(memory, &array->allowed);
+    array->allowed = (footprint){
+        .reads = frame_translate(memory, array->allowed.reads, global, array->tile.place),
+        .writes = frame_translate(memory, changes, global, array->tile.place)};
 }
 
 static void allow_slack(const storage *store, region touched, guarded_array *array)

@@ -1,4 +1,5 @@
-/* The commands of uploads, downloads and gathers, whether direct or through a staging ring. */
+/* The commands of uploads, downloads, gathers and folds, whether direct or through a staging ring.
+ * A fold is a gather whose last copy combines. */
 #include "exec/submission.h"
 
 #include "base/numbers.h"
@@ -11,12 +12,17 @@ static const uint64_t PACKING_ALIGNMENT = 16;
 typedef struct copy_data {
     copy_list copies;
     bool from_peers;
-    bool is_foreign; /* one end is the program's own device memory, on any GPU */
+    bool is_foreign;     /* one end is the program's own device memory, on any GPU */
+    const folder *folds; /* NULL for plain copies */
+    atomic_kind atomic;
 } copy_data;
 
 static cleave_status run_copies(void *data, lane *queue)
 {
     const copy_data *work = data;
+    if (work->folds)
+        return folder_enqueue(work->folds, queue->stream, work->atomic, work->copies.items,
+                              work->copies.count);
     if (work->is_foreign)
         return queue->ops->foreign->copy(queue->stream, work->copies.items, work->copies.count);
     if (!queue->on_host)
@@ -44,6 +50,16 @@ static void add_copy(command *work, strided_copy copy)
         ARENA_PUSH(&work->memory, &data->copies, copy);
 }
 
+/* For the command that writes the step's own storage. */
+static void fold_if_asked(const submission *job, const plan_step *step, command *work)
+{
+    copy_data *data = work ? work->data : NULL;
+    if (data && step->kind == STEP_FOLD) {
+        data->folds = &job->core->partitions[step->partition].folds;
+        data->atomic = step->atomic;
+    }
+}
+
 static void add_host_waits(const submission *job, command *work)
 {
     for (size_t i = 0; work && i < job->host_waits.count; i++)
@@ -65,15 +81,20 @@ strided_copy move_copy(const submission *job, const plan_step *step, const plan_
     return copy;
 }
 
+static bool is_between_partitions(const plan_step *step)
+{
+    return step->kind == STEP_GATHER || step->kind == STEP_FOLD;
+}
+
 static bool is_on_a_gpu(const submission *job, const plan_step *step)
 {
-    return step->kind != STEP_GATHER && job->call->host.cuda_index >= 0;
+    return !is_between_partitions(step) && job->call->host.cuda_index >= 0;
 }
 
 static cleave_status is_direct(const submission *job, const plan_step *step, uint32_t source,
                                bool *direct)
 {
-    if (step->kind == STEP_GATHER) {
+    if (is_between_partitions(step)) {
         route way = ROUTE_UNKNOWN;
         TRY(route_find(job->core, step->partition, source, &way));
         *direct = way == ROUTE_DIRECT;
@@ -97,7 +118,7 @@ static cleave_status prepare_move(submission *job, const plan_step *step, const 
 {
     bool direct = false;
     TRY(is_direct(job, step, move->source, &direct));
-    if (direct && step->kind == STEP_GATHER &&
+    if (direct && is_between_partitions(step) &&
         array_grant(job->core, job->call->arrays[move->from_array], step->partition,
                     move->source) != CLEAVE_OK) {
         route_give_up(job->core, step->partition, move->source);
@@ -107,11 +128,20 @@ static cleave_status prepare_move(submission *job, const plan_step *step, const 
         return CLEAVE_OK;
     return partition_prepare_staging(&job->core->partitions[move->source],
                                      ring_of(job, step, move->source),
-                                     step->kind != STEP_GATHER && !is_on_a_gpu(job, step));
+                                     !is_between_partitions(step) && !is_on_a_gpu(job, step));
+}
+
+static cleave_status open_folder(partition *part, void *unused)
+{
+    (void)unused;
+    return folder_open(&part->folds, part->ops, part->port);
 }
 
 cleave_status moves_prepare(submission *job, const plan_step *step)
 {
+    uint32_t here = step->partition;
+    if (step->kind == STEP_FOLD && !job->core->partitions[here].folds.kernel)
+        TRY(engine_on_partitions(job->core, here, here + 1, open_folder, NULL));
     for (size_t i = 0; i < step->moves.count; i++)
         TRY(prepare_move(job, step, &step->moves.items[i]));
     return CLEAVE_OK;
@@ -193,6 +223,7 @@ static cleave_status stage_chunk(submission *job, const plan_step *step, progres
     staging_lease lease = staging_take(
         ring, pack_chunk(job, step, at, ring->bytes / CHUNKS_IN_A_RING, send, receive), send);
     place_chunk(lease.address, send->data, receive->data);
+    fold_if_asked(job, step, receive);
     int send_lane =
         finish_half(job, step, step->kind == STEP_UPLOAD, LANE_OUTBOUND, at->source, send);
     int receive_lane = finish_half(job, step, step->kind == STEP_DOWNLOAD, (int)step->lane,
@@ -261,5 +292,6 @@ cleave_status moves_enqueue(submission *job, const plan_step *step)
     }
     submission_add_edges(job, step, step->partition, work);
     add_host_waits(job, work);
+    fold_if_asked(job, step, work);
     return submission_enqueue(job, &job->core->partitions[step->partition], (int)step->lane, work);
 }

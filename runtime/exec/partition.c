@@ -58,6 +58,7 @@ cleave_status partition_close(partition *part, void *unused)
     if (part->outbound.buffer)
         part->ops->free_host(part->outbound.buffer);
     reducer_close(part->reductions);
+    folder_close(&part->folds);
     part->ops->close(part->port);
     return CLEAVE_OK;
 }

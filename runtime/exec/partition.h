@@ -2,6 +2,7 @@
 #ifndef EXEC_PARTITION_H
 #define EXEC_PARTITION_H
 
+#include "exec/folder.h"
 #include "exec/staging.h"
 #include "exec/worker.h"
 #include "plan/state.h"
@@ -30,6 +31,7 @@ typedef struct partition {
     worker copier; /* serves the host lanes, from their first use */
     staging_ring inbound, outbound;
     reducer *reductions; /* from the first */
+    folder folds;        /* likewise */
 
     uint64_t capacity_bytes, used_bytes, peak_bytes;
     uint64_t weight; /* its share of the work, beside the others' */

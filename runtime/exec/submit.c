@@ -55,7 +55,7 @@ static cleave_status prepare_steps(submission *job)
         const plan_step *step = &job->steps->steps[i];
         if (step->kind == STEP_REDUCE)
             TRY(reduction_prepare(job, step));
-        else if (step->kind != STEP_FILL)
+        else if (step->kind != STEP_FILL && step->kind != STEP_IDENTITY)
             TRY(moves_prepare(job, step));
     }
     return job->routes_changed ? prepare_steps(job) : CLEAVE_OK;
@@ -89,6 +89,7 @@ static cleave_status enqueue_step(submission *job, const plan_step *step)
     case STEP_PIECE:
         return piece_enqueue(job, step);
     case STEP_FILL:
+    case STEP_IDENTITY:
         return fill_enqueue(job, step);
     case STEP_REDUCE:
         return reduction_enqueue(job, step);

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "plan/conflict.h"
+#include "plan/footprint.h"
 
 #include <math.h>
 
@@ -36,8 +38,7 @@ static block_range whole_grid(const cutter *job)
 
 static region touched_by(const cutter *job, const plan_piece *piece, uint32_t array)
 {
-    const footprint *print = &piece->footprints[array];
-    return region_union(job->scratch, print->reads, print->writes);
+    return footprint_touches(job->scratch, &piece->footprints[array]);
 }
 
 /* The bytes that others would have to send, if the piece ran on this partition. */
@@ -56,27 +57,6 @@ static uint64_t bytes_lacking(const cutter *job, const plan_piece *piece, uint32
     return bytes;
 }
 
-static void find_conflict(const cutter *job, plan_cut *cut)
-{
-    /* Tiles never conflict: what a piece writes outside its own is thrown away. */
-    for (uint32_t array = 0; array < job->request->array_count; array++)
-        for (uint32_t i = 0; !job->request->arrays[array].layout->tiles && i < cut->piece_count;
-             i++)
-            for (uint32_t j = 0; j < i; j++) {
-                region both =
-                    region_intersect(job->scratch, cut->pieces[i].footprints[array].writes,
-                                     cut->pieces[j].footprints[array].writes);
-                if (cut->pieces[i].partition == cut->pieces[j].partition || region_is_empty(both))
-                    continue;
-                cut->obstacle = SPLIT_WRITES_MEET;
-                cut->contested_array = array;
-                cut->contested_offset = region_hull(both).start;
-                cut->contenders[0] = cut->pieces[j].blocks;
-                cut->contenders[1] = cut->pieces[i].blocks;
-                return;
-            }
-}
-
 static void appraise(const cutter *job, candidate *option)
 {
     int axis = option->cut.axis;
@@ -84,7 +64,8 @@ static void appraise(const cutter *job, candidate *option)
         const plan_piece *piece = &option->cut.pieces[i];
         double part = (double)piece->blocks.count[axis] / job->request->grid[axis];
         option->load = fmax(option->load, part / (double)job->shares->weights[piece->partition]);
-        /* Touched bytes count too: their excess is the halo that moves in every later step. */
+        /* Touched bytes count too: their excess is the halo, or the private copies of atomics,
+         * which move in every later step. */
         option->bytes += bytes_lacking(job, piece, piece->partition);
         for (uint32_t array = 0; array < job->request->array_count; array++)
             option->bytes += region_bytes(touched_by(job, piece, array));
@@ -109,7 +90,7 @@ static cleave_status try_cuts(const cutter *job, int axis, const uint64_t *cuts,
         cut->piece_count = 0;
         return CLEAVE_OK;
     }
-    find_conflict(job, cut);
+    conflict_find(job->scratch, job->request, cut);
     if (cut->obstacle == SPLIT_NO_OBSTACLE)
         appraise(job, option);
     return CLEAVE_OK;
@@ -119,7 +100,10 @@ static cleave_status try_cuts(const cutter *job, int axis, const uint64_t *cuts,
 static uint64_t piece_start(const plan_piece *piece, uint32_t array)
 {
     const footprint *print = &piece->footprints[array];
-    return region_hull(region_is_empty(print->writes) ? print->reads : print->writes).start;
+    region own = print->writes;
+    for (uint32_t i = 0; region_is_empty(own) && i < print->update_count; i++)
+        own = print->updates[i].bytes;
+    return region_hull(region_is_empty(own) ? print->reads : own).start;
 }
 
 /* The array to follow, of those that the pieces divide: the one with most bytes in place. Bytes
@@ -265,7 +249,7 @@ static cleave_status take_as_given(const cutter *job, plan_cut *cut)
         TRY(make_piece(job, request->fixed[i].partition, request->fixed[i].blocks,
                        &cut->pieces[i]));
     cut->piece_count = job->scratch->failed ? 0 : request->fixed_count;
-    find_conflict(job, cut);
+    conflict_find(job->scratch, request, cut);
     return CLEAVE_OK;
 }
 

@@ -39,24 +39,11 @@ region *deal_among_holders(arena *scratch, const partition_shares *shares, plan_
     return dealing.parts;
 }
 
-typedef struct alignment_check {
-    uint64_t element_size;
-    bool aligned;
-} alignment_check;
-
-static void check_alignment(void *user, const strided_set *set)
-{
-    alignment_check *check = user;
-    uint64_t size = check->element_size;
-    check->aligned = check->aligned && set->start % size == 0 && set->run % size == 0;
-    for (int level = 0; level < STRIDED_LEVELS; level++)
-        check->aligned = check->aligned && set->stride[level] % size == 0;
-}
-
 bool deal_keeps_elements(const deal *dealing)
 {
-    alignment_check check = {dealing->array.layout->element_size, true};
     for (uint32_t p = 0; p < dealing->shares->count; p++)
-        region_each_set(dealing->array.state->contents.held[p], check_alignment, &check);
-    return check.aligned;
+        if (!region_is_aligned(dealing->array.state->contents.held[p],
+                               dealing->array.layout->element_size))
+            return false;
+    return true;
 }

@@ -63,15 +63,16 @@ void draft_abandon(draft *work)
     work->result = NULL;
 }
 
-void draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane)
-{
-    ARENA_PUSH(&work->result->memory, &work->steps,
-               (plan_step){.kind = kind, .partition = partition, .lane = lane});
-}
-
 static plan_step *current_step(draft *work)
 {
     return &work->steps.items[work->steps.count - 1];
+}
+
+plan_step *draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane)
+{
+    ARENA_PUSH(&work->result->memory, &work->steps,
+               (plan_step){.kind = kind, .partition = partition, .lane = lane});
+    return has_failed(work) ? NULL : current_step(work);
 }
 
 void draft_drop_idle_step(draft *work)

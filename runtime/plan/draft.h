@@ -46,8 +46,9 @@ cleave_status draft_begin(draft *work, arena *scratch, const partition_shares *s
 cleave_status draft_finish(draft *work, state_table *states, plan **result, array_state **after);
 void draft_abandon(draft *work);
 
-/* The calls below add to the step that was begun last. */
-void draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane);
+/* The calls below add to the step that was begun last. It is returned, unless an arena has failed,
+ * and stays in place until the next. */
+plan_step *draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane);
 /* Drops that step if it moves nothing. */
 void draft_drop_idle_step(draft *work);
 

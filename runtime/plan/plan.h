@@ -6,6 +6,7 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
+#include "plan/atomics.h"
 #include "plan/layout.h"
 #include "plan/state.h"
 
@@ -18,27 +19,6 @@ typedef struct plan_array {
     const array_layout *layout;
     array_state *state;
 } plan_array;
-
-typedef enum atomic_operation {
-    ATOMIC_ADD,
-    ATOMIC_MIN,
-    ATOMIC_MAX,
-    ATOMIC_AND,
-    ATOMIC_OR,
-    ATOMIC_XOR,
-} atomic_operation;
-
-/* The signed types are only for min and max. A packed or vector atomic has its elements' type. */
-typedef enum atomic_type {
-    ATOMIC_U32,
-    ATOMIC_S32,
-    ATOMIC_U64,
-    ATOMIC_S64,
-    ATOMIC_F16,
-    ATOMIC_BF16,
-    ATOMIC_F32,
-    ATOMIC_F64,
-} atomic_type;
 
 /* Whole, aligned elements that atomics of one kind may change, without using the result. */
 typedef struct atomic_update {
@@ -88,7 +68,9 @@ typedef enum step_kind {
     STEP_UPLOAD,
     STEP_DOWNLOAD,
     STEP_FILL,
-    STEP_REDUCE, /* reads both ends of its moves */
+    STEP_REDUCE,   /* reads both ends of its moves */
+    STEP_IDENTITY, /* fills a private copy with the identity of its atomics */
+    STEP_FOLD,     /* combines one other partition's private copy with its own */
 } step_kind;
 
 /* A step follows the earlier steps of its lane, and those that its edges name. */
@@ -97,6 +79,7 @@ typedef struct plan_step {
     uint32_t partition;
     plan_lane lane;
     uint32_t piece;
+    atomic_kind atomic;
     ARENA_LIST(plan_move) moves;
     ARENA_LIST(plan_edge) edges;
 } plan_step;

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "plan/cache.h"
 #include "plan/deal.h"
+#include "plan/footprint.h"
 #include "plan/steps.h"
 #include "plan/tiles.h"
 
@@ -124,8 +125,7 @@ static cleave_status footprints_still_hold(job *task, const plan_cut *cut, bool 
         if (now)
             TRY(request->footprints(request->user, scratch, &cut->pieces[i].blocks, now));
         for (uint32_t array = 0; now && *hold && array < task->array_count; array++)
-            *hold = region_equal(scratch, now[array].reads, then[array].reads) &&
-                    region_equal(scratch, now[array].writes, then[array].writes);
+            *hold = footprint_equal(scratch, &now[array], &then[array]);
         *hold = *hold && !scratch->failed;
     }
     return CLEAVE_OK;

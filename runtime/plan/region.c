@@ -155,6 +155,19 @@ region region_shift(arena *memory, region set, uint64_t distance)
     return distance ? bands_clip(memory, set, region_hull(set), distance) : set;
 }
 
+region region_snapped(arena *memory, region set, uint64_t unit)
+{
+    band_builder out = {.memory = memory};
+    for (size_t i = 0; i < set.count; i++) {
+        const band *item = &set.bands[i];
+        if (band_is_solid(item))
+            bands_add_run(&out, round_up(item->start, unit), round_up(item->end, unit));
+        else if (region_is_aligned(alone(item), unit))
+            bands_add_repeats(&out, item->start, item->period, item->repeats, item->pattern);
+    }
+    return bands_finish(&out);
+}
+
 region region_copy(arena *memory, region set)
 {
     band *bands = set.count ? arena_copy(memory, set.bands, set.count, sizeof(band)) : NULL;

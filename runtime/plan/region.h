@@ -43,6 +43,9 @@ region region_intersect(arena *memory, region a, region b);
 region region_subtract(arena *memory, region a, region b);
 /* Adds `distance` to every offset, modulo 2^64, so that it may stand for a negative one. */
 region region_shift(arena *memory, region set, uint64_t distance);
+/* An aligned region that is roughly the same: runs move up to the next multiples of `unit`, and
+ * patterns that aren't aligned are left out. */
+region region_snapped(arena *memory, region set, uint64_t unit);
 /* A copy that points into no other arena. */
 region region_copy(arena *memory, region set);
 
@@ -65,6 +68,12 @@ static inline bool spans_meet(span a, span b)
 }
 
 uint64_t region_bytes(region set);
+
+/* Whether all its bands and periods are whole units. Combining such regions gives another, and
+ * their strided sets cut no unit. */
+bool region_is_aligned(region set, uint64_t unit);
+/* Whether more than `gap` bytes in a row are missing from its hull. */
+bool region_has_gap_over(region set, uint64_t gap);
 
 /* Whether a byte is in the region, and if so a run of the region that holds it. */
 bool region_find(region set, uint64_t offset, span *run);

@@ -14,6 +14,17 @@ uint64_t region_bytes(region set)
     return bytes;
 }
 
+bool region_is_aligned(region set, uint64_t unit)
+{
+    for (size_t i = 0; i < set.count; i++) {
+        const band *item = &set.bands[i];
+        if (item->start % unit || item->end % unit || item->period % unit ||
+            !region_is_aligned(item->pattern, unit))
+            return false;
+    }
+    return true;
+}
+
 bool region_find(region set, uint64_t offset, span *run)
 {
     size_t low = 0;
@@ -80,14 +91,17 @@ void region_each_set(region set, void (*visit)(void *user, const strided_set *se
 
 static bool has_gap_over(const band *item, uint64_t gap)
 {
-    uint64_t end = 0;
-    for (size_t i = 0; i < item->pattern.count; i++) {
-        const band *inner = &item->pattern.bands[i];
-        if (inner->start - end > gap || has_gap_over(inner, gap))
+    return item->period - region_hull(item->pattern).end > gap ||
+           region_has_gap_over(item->pattern, gap);
+}
+
+bool region_has_gap_over(region set, uint64_t gap)
+{
+    for (size_t i = 0; i < set.count; i++)
+        if (has_gap_over(&set.bands[i], gap) ||
+            (i > 0 && set.bands[i].start - set.bands[i - 1].end > gap))
             return true;
-        end = inner->end;
-    }
-    return item->period - end > gap;
+    return false;
 }
 
 static void each_cluster_from(region set, uint64_t origin, uint64_t gap,

@@ -1,1 +1,2 @@
 cleave_add_test(transfer_kernels SOURCES test_transfer_kernels.c USES cleave_backend)
+cleave_add_test(folds SOURCES test_folds.c USES cleave_exec)

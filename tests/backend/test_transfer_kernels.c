@@ -2,7 +2,7 @@
 #include "support/random_copy.h"
 
 #include "backend/cpu/cpu.h"
-#include "backend/cuda/transfer_items.h"
+#include "backend/transfer_items.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "transfer_ptx.h"

@@ -1,12 +1,16 @@
 #include "machine_model.h"
 
 #include "base/numbers.h"
+#include "plan/footprint.h"
+
+#include <string.h>
 
 /* One call, with what its steps should find and leave. */
 typedef struct model_call {
     plan *steps;
     model_array *arrays[MODEL_ARRAYS];
-    uint8_t *before[MODEL_ARRAYS], *after[MODEL_ARRAYS];
+    uint8_t *before[MODEL_ARRAYS], *after[MODEL_ARRAYS]; /* its plain writes */
+    uint64_t seed;                                       /* of its atomics' operands */
     uint8_t *host, *expected_host;
     size_t host_bytes, steps_left;
 } model_call;
@@ -62,6 +66,44 @@ static void expect_byte(model *machine, uint8_t found, uint8_t truth)
     machine->wrong_bytes += truth && found != truth;
 }
 
+/* For the integer types. */
+static void apply_atomic(atomic_kind kind, uint8_t *element, uint64_t operand)
+{
+    uint64_t width = atomic_type_bytes(kind.type);
+    uint64_t old = 0;
+    memcpy(&old, element, width);
+    operand &= UINT64_MAX >> (64 - 8 * width);
+    bool less = kind.type == ATOMIC_S32   ? (int32_t)old < (int32_t)operand
+                : kind.type == ATOMIC_S64 ? (int64_t)old < (int64_t)operand
+                                          : old < operand;
+    const uint64_t results[] = {
+        [ATOMIC_ADD] = old + operand,        [ATOMIC_MIN] = less ? old : operand,
+        [ATOMIC_MAX] = less ? operand : old, [ATOMIC_AND] = old & operand,
+        [ATOMIC_OR] = old | operand,         [ATOMIC_XOR] = old ^ operand};
+    memcpy(element, &results[kind.operation], width);
+}
+
+/* A piece updates most, but not all, of what it may. In the truth, an element that is partly
+ * unknown becomes wholly so. */
+static void run_updates(const model_call *call, const plan_piece *piece, uint32_t array,
+                        uint8_t *bytes)
+{
+    const footprint *print = &piece->footprints[array];
+    test_rng rng = {call->seed + piece->partition};
+    for (uint32_t i = 0; i < print->update_count; i++) {
+        uint64_t width = atomic_type_bytes(print->updates[i].type);
+        for (uint64_t at = 0; at < layout_bytes(&call->arrays[array]->layout); at += width) {
+            if (!has(print->updates[i].bytes, at) || test_random(&rng) % 4 == 0)
+                continue;
+            uint64_t operand = test_random(&rng);
+            if (bytes == call->arrays[array]->truth && memchr(bytes + at, 0, width))
+                memset(bytes + at, 0, width);
+            else
+                apply_atomic(update_kind(&print->updates[i]), bytes + at, operand);
+        }
+    }
+}
+
 static void run_piece(model *machine, const model_call *call, const plan_step *step)
 {
     const plan_piece *piece = &call->steps->cut.pieces[step->piece];
@@ -77,12 +119,29 @@ static void run_piece(model *machine, const model_call *call, const plan_step *s
             if (writes && call->after[i][at] != call->before[i][at])
                 local[at] = call->after[i][at];
         }
+        region changes = footprint_changes(&machine->memory, &piece->footprints[i]);
+        assert_true(region_is_empty(region_subtract(
+            &machine->memory, changes, call->steps->effects[i].touched[step->partition])));
+        run_updates(call, piece, i, local);
     }
 }
 
 static uint64_t base_of(const model_call *call, uint32_t array, uint32_t partition)
 {
     return address_of(array == PLAN_NO_ARRAY ? call->host : call->arrays[array]->copies[partition]);
+}
+
+static void fold(const strided_copy *copy, atomic_kind kind)
+{
+    uint64_t width = atomic_type_bytes(kind.type);
+    for (uint64_t done = 0; done < strided_bytes(copy); done += width) {
+        strided_copy element = strided_part(copy, done, width);
+        assert_int_equal(element.run, width);
+        assert_int_equal(element.to.start % width, 0);
+        uint64_t operand = 0;
+        memcpy(&operand, pointer_at(element.from.start), width);
+        apply_atomic(kind, pointer_at(element.to.start), operand);
+    }
 }
 
 static void run_moves(const model_call *call, const plan_step *step)
@@ -97,6 +156,11 @@ static void run_moves(const model_call *call, const plan_step *step)
             bytes += strided_bytes(&copy);
             if (step->kind == STEP_FILL)
                 strided_fill_on_host(&copy, call->host, call->arrays[0]->layout.element_size);
+            else if (step->kind == STEP_IDENTITY)
+                strided_fill_on_host(&copy, &(uint64_t){atomic_identity(step->atomic)},
+                                     atomic_type_bytes(step->atomic.type));
+            else if (step->kind == STEP_FOLD)
+                fold(&copy, step->atomic);
             else
                 strided_copy_on_host(&copy);
         }
@@ -284,9 +348,34 @@ static void check_pieces(model *machine, const launch_request *request, const pl
             const footprint *kept = &piece->footprints[a];
             assert_true(region_equal(&machine->memory, prints[a].reads, kept->reads));
             assert_true(region_equal(&machine->memory, prints[a].writes, kept->writes));
+            assert_true(footprint_equal(&machine->memory, &prints[a], kept));
         }
     }
     assert_int_equal(next, request->grid[axis]);
+}
+
+static void check_contenders(model *machine, const launch_request *request, const plan_cut *cut)
+{
+    footprint prints[2][MODEL_ARRAYS] = {0};
+    for (int i = 0; i < 2; i++)
+        request->footprints(request->user, &machine->memory, &cut->contenders[i], prints[i]);
+    const footprint *first = &prints[0][cut->contested_array];
+    const footprint *second = &prints[1][cut->contested_array];
+    uint64_t at = cut->contested_offset;
+    assert_memory_not_equal(&cut->contenders[0], &cut->contenders[1], sizeof(block_range));
+    if (cut->obstacle == SPLIT_WRITES_MEET) {
+        assert_true(has(first->writes, at) && has(second->writes, at));
+        return;
+    }
+    bool mixed = false;
+    for (uint32_t i = 0; i < first->update_count; i++) {
+        bool other_use = has(second->reads, at) || has(second->writes, at);
+        for (uint32_t j = 0; j < second->update_count; j++)
+            other_use |= has(second->updates[j].bytes, at) &&
+                         !update_is_of(&second->updates[j], update_kind(&first->updates[i]));
+        mixed |= other_use && has(first->updates[i].bytes, at);
+    }
+    assert_true(mixed);
 }
 
 /* A kernel writes most, but not all, of what it may. */
@@ -304,6 +393,8 @@ static void launch_truth(model *machine, model_call *call, const plan_cut *cut, 
             array->truth[at] = fresh_byte(machine);
     }
     call->after[index] = arena_copy(&machine->memory, array->truth, bytes, 1);
+    for (uint32_t i = 0; i < cut->piece_count; i++)
+        run_updates(call, &cut->pieces[i], index, array->truth);
 }
 
 const plan *model_launch(model *machine, launch_request request, const uint32_t order[MODEL_ARRAYS])
@@ -319,6 +410,9 @@ const plan *model_launch(model *machine, launch_request request, const uint32_t 
     planned result;
     assert_int_equal(planner_launch(machine->plans, &request, &result), CLEAVE_OK);
     check_pieces(machine, &request, &result.steps->cut);
+    if (result.steps->cut.obstacle >= SPLIT_WRITES_MEET)
+        check_contenders(machine, &request, &result.steps->cut);
+    call->seed = test_random(&machine->rng);
     for (uint32_t i = 0; i < MODEL_ARRAYS; i++)
         launch_truth(machine, call, &result.steps->cut, i);
     enqueue(machine, call, &result);

@@ -8,12 +8,20 @@
 static const uint32_t IN_ORDER[MODEL_ARRAYS] = {0, 1, 2};
 static const uint32_t SWAPPED[MODEL_ARRAYS] = {1, 0, 2};
 
+/* Atomics on every `members`-th 8 bytes that are within a use's reach. */
+typedef struct atomic_use {
+    atomic_kind kind;
+    uint64_t member, members; /* 0 members for no atomics */
+} atomic_use;
+
 /* A kernel's use of one array. */
 typedef struct use {
     bool reads, writes;
-    bool transposed;  /* the grid's x and y axes are the array's y and x */
-    bool grid_stride; /* blocks take turns along all of the array */
+    bool transposed;   /* the grid's x and y axes are the array's y and x */
+    bool grid_stride;  /* blocks take turns along all of the array */
+    uint64_t sparsity; /* above 1, it writes only every so many cells */
     reach_rule rule;
+    atomic_use atomics[2];
 } use;
 
 typedef struct kernel {
@@ -39,6 +47,35 @@ static region used_region(arena *memory, const kernel *code, int array, const re
                             region_of_span(memory, 0, layout_bytes(layout)));
 }
 
+/* Runs of `run` bytes, one in each `period`, as far as they lie wholly in the array. */
+static region comb(arena *memory, const array_layout *layout, uint64_t start, uint64_t run,
+                   uint64_t period)
+{
+    uint64_t count = (layout_bytes(layout) + period - start - run) / period;
+    return region_of_set(
+        memory,
+        &(strided_set){.start = start, .run = run, .stride = {period}, .count = {count, 1, 1}});
+}
+
+static void add_updates(arena *memory, const kernel *code, int array, block_range blocks,
+                        footprint *print)
+{
+    const use *how = &code->uses[array];
+    atomic_update *updates = ARENA_NEW(memory, atomic_update, COUNT_OF(how->atomics));
+    print->updates = updates;
+    for (size_t i = 0; i < COUNT_OF(how->atomics) && how->atomics[i].members; i++) {
+        const atomic_use *atomics = &how->atomics[i];
+        region reached =
+            region_snapped(memory, used_region(memory, code, array, &how->rule, blocks),
+                           atomic_type_bytes(atomics->kind.type));
+        region members =
+            comb(memory, &code->layouts[array], 8 * atomics->member, 8, 8 * atomics->members);
+        updates[print->update_count++] =
+            (atomic_update){atomics->kind.operation, atomics->kind.type,
+                            region_intersect(memory, reached, members)};
+    }
+}
+
 static cleave_status kernel_footprints(void *user, arena *memory, const block_range *blocks,
                                        footprint *prints)
 {
@@ -50,6 +87,12 @@ static cleave_status kernel_footprints(void *user, arena *memory, const block_ra
             prints[i].reads = used_region(memory, code, i, &code->uses[i].rule, *blocks);
         if (code->uses[i].writes)
             prints[i].writes = used_region(memory, code, i, &own, *blocks);
+        uint64_t cell = code->layouts[i].element_size;
+        if (code->uses[i].sparsity > 1)
+            prints[i].writes = region_intersect(
+                memory, prints[i].writes,
+                comb(memory, &code->layouts[i], 0, cell, cell * code->uses[i].sparsity));
+        add_updates(memory, code, i, *blocks, &prints[i]);
     }
     return CLEAVE_OK;
 }
@@ -69,6 +112,23 @@ static const plan *launch(model *machine, kernel *code, const uint32_t *order,
                         order);
 }
 
+/* Mostly such as can be combined. */
+static void add_random_atomics(test_rng *rng, use *how)
+{
+    how->reads = test_random(rng) % 8 == 0;
+    how->writes = test_random(rng) % 8 == 0;
+    uint64_t members = (uint64_t)test_random_between(rng, 1, 3);
+    uint64_t kinds = test_random(rng) % 4 < members ? 2 : 1;
+    uint64_t operation = test_random(rng) % 6;
+    for (uint64_t i = 0; i < kinds; i++, operation = (operation + 1) % 6) {
+        bool is_signed =
+            (operation == ATOMIC_MIN || operation == ATOMIC_MAX) && test_random(rng) % 2;
+        atomic_type type = test_random(rng) % 2 ? (is_signed ? ATOMIC_S32 : ATOMIC_U32)
+                                                : (is_signed ? ATOMIC_S64 : ATOMIC_U64);
+        how->atomics[i] = (atomic_use){{(atomic_operation)operation, type}, i % members, members};
+    }
+}
+
 static kernel random_kernel(test_rng *rng, const array_layout *layout)
 {
     kernel code = {0};
@@ -82,7 +142,10 @@ static kernel random_kernel(test_rng *rng, const array_layout *layout)
         *how = (use){.reads = test_random(rng) % 3 != 0,
                      .writes = test_random(rng) % 2,
                      .transposed = test_random(rng) % 8 == 0,
-                     .grid_stride = test_random(rng) % 8 == 0};
+                     .grid_stride = test_random(rng) % 8 == 0,
+                     .sparsity = test_random(rng) % 4 ? 1 : 3};
+        if (test_random(rng) % 4 == 0)
+            add_random_atomics(rng, how);
         for (int axis = 0; axis < 3; axis++) {
             how->rule.cells_per_block[axis] = test_random(rng) % 10 ? cells[axis] : 0;
             how->rule.origin[axis] = test_random(rng) % 6 == 0;
@@ -116,7 +179,17 @@ static void random_transfer(model *machine)
         model_transfer(machine, kind, array, box, other, source.low);
 }
 
-static size_t wrong_bytes_of_random_program(uint64_t seed, bool ignores_edges)
+typedef struct tally {
+    size_t folds, mixtures;
+} tally;
+
+static void count_atomics(tally *seen, const plan *steps)
+{
+    seen->mixtures += steps->cut.obstacle == SPLIT_ATOMICS_MIXED;
+    seen->folds += steps->step_count && steps->steps[steps->step_count - 1].kind == STEP_FOLD;
+}
+
+static size_t wrong_bytes_of_random_program(uint64_t seed, bool ignores_edges, tally *seen)
 {
     test_rng rng = {~seed};
     array_layout layouts[MODEL_ARRAYS] = {0};
@@ -138,9 +211,10 @@ static size_t wrong_bytes_of_random_program(uint64_t seed, bool ignores_edges)
         if (test_random(&rng) % 2)
             random_transfer(&machine);
         else
-            launch(&machine, &kernels[test_random(&rng) % 2],
-                   test_random(&rng) % 2 ? IN_ORDER : SWAPPED,
-                   test_random(&rng) % 6 ? PLACE_SPLIT : (launch_placement)(1 + call % 2));
+            count_atomics(seen, launch(&machine, &kernels[test_random(&rng) % 2],
+                                       test_random(&rng) % 2 ? IN_ORDER : SWAPPED,
+                                       test_random(&rng) % 6 ? PLACE_SPLIT
+                                                             : (launch_placement)(1 + call % 2)));
     }
     model_drain(&machine);
     size_t wrong = machine.wrong_bytes;
@@ -151,9 +225,11 @@ static size_t wrong_bytes_of_random_program(uint64_t seed, bool ignores_edges)
 static void random_programs_give_one_memorys_bytes(void **state)
 {
     (void)state;
+    tally seen = {0};
     for (uint64_t seed = 0; seed < 600; seed++)
-        if (wrong_bytes_of_random_program(seed, false))
+        if (wrong_bytes_of_random_program(seed, false, &seen))
             fail_msg("seed %llu gives wrong bytes", (unsigned long long)seed);
+    assert_true(seen.folds > 500 && seen.mixtures > 100);
 }
 
 static void the_model_notices_missing_edges(void **state)
@@ -161,7 +237,7 @@ static void the_model_notices_missing_edges(void **state)
     (void)state;
     int noticed = 0;
     for (uint64_t seed = 0; seed < 20; seed++)
-        noticed += wrong_bytes_of_random_program(seed, true) > 0;
+        noticed += wrong_bytes_of_random_program(seed, true, &(tally){0}) > 0;
     assert_in_range(noticed, 10, 20);
 }
 
@@ -289,6 +365,194 @@ static void calls_on_other_bytes_do_not_wait_for_each_other(void **state)
     finish(&machine);
 }
 
+static const atomic_use ADDS = {{ATOMIC_ADD, ATOMIC_U32}, 0, 1};
+
+static kernel scatter(uint64_t reach)
+{
+    kernel code = stencil(reach, 4);
+    code.uses[0].reads = false;
+    code.uses[0].atomics[0] = ADDS;
+    return code;
+}
+
+static uint64_t bytes_of_steps(const plan *steps, step_kind kind)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < steps->step_count; i++)
+        for (size_t m = 0; steps->steps[i].kind == kind && m < steps->steps[i].moves.count; m++)
+            bytes += steps->steps[i].moves.items[m].bytes;
+    return bytes;
+}
+
+static void atomics_of_one_partition_are_plain_accesses(void **state)
+{
+    (void)state;
+    model machine;
+    create_plates(&machine, 4);
+    kernel code = scatter(0);
+    code.uses[0].reads = code.uses[0].writes = true;
+    code.uses[0].atomics[1] = (atomic_use){{ATOMIC_MAX, ATOMIC_S64}, 0, 1};
+    const plan *steps = launch(&machine, &code, IN_ORDER, PLACE_SPLIT);
+    assert_int_equal(steps->cut.piece_count, 4);
+    assert_int_equal(steps->step_count, 4);
+    code = scatter(NY);
+    steps = launch(&machine, &code, IN_ORDER, PLACE_ANYWHERE);
+    assert_int_equal(steps->step_count, 2);
+    assert_int_equal(steps->moved_bytes, bytes_of_steps(steps, STEP_GATHER));
+    finish(&machine);
+}
+
+static void a_scatter_combines_only_its_edges_and_stops_planning(void **state)
+{
+    (void)state;
+    model machine;
+    create_plates(&machine, 4);
+    kernel code = scatter(1);
+    uint64_t built = 0;
+    for (int step = 0; step < 12; step++) {
+        const plan *steps = launch(&machine, &code, IN_ORDER, PLACE_SPLIT);
+        assert_int_equal(steps->cut.axis, 1);
+        assert_int_equal(steps->moved_bytes, 6 * ROW);
+        assert_int_equal(bytes_of_steps(steps, STEP_IDENTITY), 6 * ROW);
+        assert_int_equal(bytes_of_steps(steps, STEP_FOLD), 6 * ROW);
+        if (step == 3)
+            built = planner_plans_built(machine.plans);
+    }
+    assert_int_equal(planner_plans_built(machine.plans), built);
+    finish(&machine);
+}
+
+static void the_axis_with_nothing_to_combine_is_preferred(void **state)
+{
+    (void)state;
+    model machine;
+    const array_layout plate = {.shape = {NX, NY, 1}, .element_size = 4};
+    model_create(&machine, 1, 5, true, (array_layout[]){plate, plate, plate});
+    kernel code = scatter(0);
+    code.uses[0].rule.cells_per_block[1] = 0;
+    const plan *steps = launch(&machine, &code, IN_ORDER, PLACE_SPLIT);
+    assert_int_equal(steps->cut.axis, 0);
+    assert_int_equal(steps->moved_bytes, 0);
+    finish(&machine);
+}
+
+static void mixed_atomics_stop_the_split(void **state)
+{
+    (void)state;
+    model machine;
+    create_plates(&machine, 2);
+    for (int mixture = 0; mixture < 5; mixture++) {
+        kernel code = scatter(2);
+        use *how = &code.uses[0];
+        how->reads = mixture == 0;
+        how->writes = mixture == 1;
+        if (mixture == 2)
+            how->atomics[1] = (atomic_use){{ATOMIC_OR, ATOMIC_U32}, 0, 1};
+        if (mixture == 3)
+            how->atomics[1] = (atomic_use){{ATOMIC_ADD, ATOMIC_U64}, 0, 1};
+        assert_int_equal(launch(&machine, &code, IN_ORDER, PLACE_SPLIT)->cut.obstacle,
+                         mixture < 4 ? SPLIT_ATOMICS_MIXED : SPLIT_NO_OBSTACLE);
+    }
+    finish(&machine);
+}
+
+static cleave_status update_everything(void *user, arena *memory, const block_range *blocks,
+                                       footprint *prints)
+{
+    (void)memory;
+    (void)blocks;
+    prints[0] = (footprint){.updates = user, .update_count = 1};
+    return CLEAVE_OK;
+}
+
+/* Too large for the model, so only the plans are looked at. */
+static void a_large_scatter_is_folded_by_all_partitions(void **state)
+{
+    (void)state;
+    const uint64_t bytes = 40 * GIB + 8;
+    const uint64_t weights[] = {1, 1, 1, 1, 1, 1, 1};
+    const array_layout layout = {.shape = {bytes, 1, 1}, .element_size = 1};
+    planner *plans = NULL;
+    plan_array array = {&layout, NULL};
+    assert_int_equal(planner_create(&(partition_shares){7, weights}, &plans), CLEAVE_OK);
+    assert_int_equal(planner_first_state(plans, &layout, 1, &array.state), CLEAVE_OK);
+    arena memory = {0};
+    atomic_update update = {ATOMIC_ADD, ATOMIC_F64, region_of_span(&memory, 0, bytes)};
+    launch_request request = {.arrays = &array,
+                              .array_count = 1,
+                              .grid = {700, 1, 1},
+                              .footprints = update_everything,
+                              .user = &update,
+                              .footprints_may_vary = true};
+    planned result;
+    for (int step = 0; step < 8; step++) {
+        assert_int_equal(planner_launch(plans, &request, &result), CLEAVE_OK);
+        assert_int_equal(bytes_of_steps(result.steps, STEP_FOLD), 6 * bytes);
+        assert_true(step == 0 || result.steps->moved_bytes == 6 * bytes);
+        state_retain(result.after[0]);
+        planner_release_state(plans, array.state);
+        array.state = result.after[0];
+        for (int p = 0; p < 7; p++) {
+            assert_in_range(region_bytes(array.state->contents.held[p]), bytes / 7 - 8,
+                            bytes / 7 + 8);
+            assert_true(region_is_aligned(array.state->contents.held[p], 8));
+        }
+    }
+    assert_in_range(planner_plans_built(plans), 2, 4);
+
+    update.bytes = region_of_span(&memory, 4, bytes - 4);
+    assert_int_equal(planner_launch(plans, &request, &result), CLEAVE_OK);
+    assert_int_equal(result.steps->cut.obstacle, SPLIT_ATOMICS_MIXED);
+    arena_release(&memory);
+    planner_release_state(plans, array.state);
+    planner_destroy(plans);
+}
+
+static void assert_holds_one_run(const model *machine, uint32_t array, uint32_t partition)
+{
+    region held = machine->arrays[array].state->contents.held[partition];
+    assert_false(region_is_empty(held) || region_has_gap_over(held, 0));
+}
+
+static void sparse_writes_keep_holdings_in_one_run(void **state)
+{
+    (void)state;
+    model machine;
+    create_plates(&machine, 2);
+    /* The cut falls four rows from where the data is cut, and the third array is unwritten. */
+    kernel code = stencil(0, 12);
+    code.uses[1].sparsity = 7;
+    code.uses[2] = code.uses[1];
+    launch(&machine, &code, IN_ORDER, PLACE_SPLIT);
+    for (uint32_t p = 0; p < 2; p++) {
+        assert_holds_one_run(&machine, 1, p);
+        assert_holds_one_run(&machine, 2, p);
+    }
+    assert_int_equal(launch(&machine, &code, IN_ORDER, PLACE_SPLIT)->moved_bytes, 0);
+    finish(&machine);
+}
+
+static void sparse_writes_leave_others_their_bytes(void **state)
+{
+    (void)state;
+    model machine;
+    create_plates(&machine, 2);
+    kernel code = stencil(1, 4);
+    code.uses[1].sparsity = 4;
+    code.uses[1].reads = true;
+    launch(&machine, &code, IN_ORDER, PLACE_SPLIT);
+    assert_int_equal(launch(&machine, &code, IN_ORDER, PLACE_SPLIT)->moved_bytes, 2 * ROW / 4);
+
+    kernel all_on_one = {.uses = {{.writes = true}}, .grid = {1, 1, 1}};
+    launch(&machine, &all_on_one, IN_ORDER, PLACE_ON_THE_FIRST);
+    code = stencil(0, 4);
+    code.uses[0] = (use){0};
+    code.uses[1].rule.cells_per_block[0] = 0;
+    code.uses[1].sparsity = 4;
+    assert_int_equal(launch(&machine, &code, SWAPPED, PLACE_SPLIT)->moved_bytes, NY / 2 * ROW / 4);
+    finish(&machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +564,13 @@ int main(void)
         cmocka_unit_test(writes_that_meet_change_the_axis_or_stop_the_split),
         cmocka_unit_test(one_block_runs_where_its_data_is),
         cmocka_unit_test(calls_on_other_bytes_do_not_wait_for_each_other),
+        cmocka_unit_test(atomics_of_one_partition_are_plain_accesses),
+        cmocka_unit_test(a_scatter_combines_only_its_edges_and_stops_planning),
+        cmocka_unit_test(the_axis_with_nothing_to_combine_is_preferred),
+        cmocka_unit_test(mixed_atomics_stop_the_split),
+        cmocka_unit_test(a_large_scatter_is_folded_by_all_partitions),
+        cmocka_unit_test(sparse_writes_keep_holdings_in_one_run),
+        cmocka_unit_test(sparse_writes_leave_others_their_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

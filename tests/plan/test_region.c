@@ -133,6 +133,37 @@ static void operations_match_the_model(void **state)
     }
 }
 
+static void gaps_and_alignment_match_the_model(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < SEEDS / 4; seed++) {
+        test_rng rng = {seed};
+        arena memory = {0};
+        sample a;
+        random_sample(&rng, &memory, (int)(seed % 3), &a);
+        uint64_t widest = 0;
+        span hull = region_hull(a.set);
+        for (uint64_t at = hull.start, gap = 0; at < hull.end; at++) {
+            gap = a.flags[at] ? 0 : gap + 1;
+            widest = max_u64(widest, gap);
+        }
+        assert_false(region_has_gap_over(a.set, widest));
+        assert_true(widest == 0 || region_has_gap_over(a.set, widest - 1));
+
+        const uint64_t unit = 2 + 2 * (seed % 2);
+        region snapped = region_snapped(&memory, a.set, unit);
+        assert_true(region_is_aligned(snapped, unit));
+        assert_true(!region_is_aligned(a.set, unit) || region_equal(&memory, a.set, snapped));
+        for (uint64_t at = 0; at < SPACE; at++) {
+            span run;
+            bool whole = region_find(snapped, at - at % unit, &run);
+            assert_int_equal(region_find(snapped, at, &run), whole);
+            assert_true(!whole || a.flags[at - at % unit]);
+        }
+        arena_release(&memory);
+    }
+}
+
 typedef struct cluster_check {
     const uint8_t *flags;
     uint64_t gap, end, bytes;
@@ -258,6 +289,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operations_match_the_model),
+        cmocka_unit_test(gaps_and_alignment_match_the_model),
         cmocka_unit_test(clusters_cover_a_region_and_skip_wide_gaps),
         cmocka_unit_test(frames_move_each_byte_to_its_place),
         cmocka_unit_test(boxes_of_a_huge_array_stay_small),

@@ -1,6 +1,6 @@
 #include "backend/cuda/gpu.h"
 
-#include "backend/cuda/transfer_items.h"
+#include "backend/transfer_items.h"
 #include "base/numbers.h"
 
 _Static_assert((int)BACKEND_PATTERN_BYTES <= (int)TRANSFER_PATTERN_BYTES, "patterns must fit");

@@ -1,4 +1,4 @@
-#include "backend/cuda/transfer_items.h"
+#include "backend/transfer_items.h"
 
 #include "base/numbers.h"
 
@@ -16,7 +16,7 @@ static uint64_t unit_of(const strided_copy *copy, uint64_t also)
     return bits & (0 - bits);
 }
 
-static transfer_item item_in_units(const strided_copy *copy, uint64_t unit, uint32_t first_block)
+transfer_item transfer_item_in_units(const strided_copy *copy, uint64_t unit, uint32_t first_block)
 {
     transfer_item item = {.to = copy->to.start,
                           .from = copy->from.start,
@@ -35,7 +35,7 @@ static transfer_item item_in_units(const strided_copy *copy, uint64_t unit, uint
 
 transfer_item transfer_item_for(const strided_copy *copy, uint32_t first_block)
 {
-    return item_in_units(copy, unit_of(copy, 0), first_block);
+    return transfer_item_in_units(copy, unit_of(copy, 0), first_block);
 }
 
 transfer_fill transfer_fill_for(const strided_copy *where, const void *pattern,
@@ -48,7 +48,8 @@ transfer_fill transfer_fill_for(const strided_copy *where, const void *pattern,
     strided_copy target = *where;
     target.from = (strided_end){0};
     uint64_t unit = unit_of(&target, period);
-    transfer_fill fill = {.item = item_in_units(&target, unit, 0), .pattern_units = period / unit};
+    transfer_fill fill = {.item = transfer_item_in_units(&target, unit, 0),
+                          .pattern_units = period / unit};
     for (uint64_t i = 0; i < period; i++)
         fill.pattern[i] = ((const unsigned char *)pattern)[i % pattern_bytes];
     return fill;

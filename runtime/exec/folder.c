@@ -1,0 +1,80 @@
+#include "exec/folder.h"
+
+#include "backend/transfer_items.h"
+#include "base/error.h"
+#include "base/numbers.h"
+#include "fold_ptx.h"
+#include "kernels/runtime/fold.h"
+
+static const char KERNEL_NAME[] = "cleave_fold";
+
+cleave_status folder_open(folder *self, const backend *ops, backend_port *port)
+{
+    *self = (folder){.ops = ops, .port = port};
+    module_source source = {fold_ptx, "loading cleave's kernel for atomics", KERNEL_NAME};
+    TRY(ops->module_load(port, &source, &self->module));
+    kernel_limits limits;
+    cleave_status status =
+        ops->module_kernel(port, self->module, KERNEL_NAME, &self->kernel, &limits);
+    if (status != CLEAVE_OK)
+        folder_close(self);
+    return status;
+}
+
+void folder_close(folder *self)
+{
+    if (self->module)
+        self->ops->module_unload(self->module);
+    *self = (folder){0};
+}
+
+typedef struct fold_launch {
+    const strided_copy *copies;
+    size_t count;
+} fold_launch;
+
+static bool lies_within(const strided_copy *copy, const strided_end *end,
+                        const interpreter_access *access, interpreter_window *hull)
+{
+    *hull = (interpreter_window){end->start, end->start + copy->run};
+    for (int level = 0; level < STRIDED_LEVELS; level++) {
+        int64_t reach = end->stride[level] * (int64_t)(copy->count[level] - 1);
+        *(reach < 0 ? &hull->low : &hull->high) += (uint64_t)reach;
+    }
+    return access->address >= hull->low && access->address + access->bytes <= hull->high;
+}
+
+static cleave_status allow(void *user, const interpreter_access *access, interpreter_window *window)
+{
+    const fold_launch *work = user;
+    for (const strided_copy *copy = work->copies; copy < work->copies + work->count; copy++)
+        if (lies_within(copy, &copy->to, access, window) ||
+            (access->kind == INTERPRETER_READ && lies_within(copy, &copy->from, access, window)))
+            return CLEAVE_OK;
+    return FAIL(CLEAVE_ERROR_KERNEL, "the combining of atomics reached outside its memory");
+}
+
+cleave_status folder_enqueue(const folder *self, backend_stream *stream, atomic_kind kind,
+                             const strided_copy *copies, size_t count)
+{
+    for (size_t first = 0; first < count; first += TRANSFER_BATCH_ITEMS) {
+        fold_launch work = {copies + first, min_u64(count - first, TRANSFER_BATCH_ITEMS)};
+        fold_batch batch = {.identity = atomic_identity(kind), .kind = kind};
+        uint32_t blocks = 0;
+        for (size_t i = 0; i < work.count; i++) {
+            batch.copies.items[i] =
+                transfer_item_in_units(&work.copies[i], atomic_type_bytes(kind.type), blocks);
+            blocks = batch.copies.items[i].end_block;
+        }
+        backend_launch launch = {.kernel = self->kernel,
+                                 .grid = {blocks, 1, 1},
+                                 .block = {TRANSFER_THREADS, 1, 1},
+                                 .parameters = (unsigned char *)&batch,
+                                 .parameter_bytes = sizeof batch,
+                                 .parameter_offsets = (const uint32_t[]){0},
+                                 .parameter_count = 1,
+                                 .guard = {allow, &work}};
+        TRY(self->ops->launch(self->port, stream, &launch));
+    }
+    return CLEAVE_OK;
+}
