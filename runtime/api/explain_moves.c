@@ -61,7 +61,7 @@ static cleave_status print_crossing(const explanation *text, crossing item)
         fprintf(text->out, "  %-*s  %u -> %u  %s (%s)%s\n", text->label_width, array->label,
                 item.move->source, item.step->partition,
                 region_in_words(&array->layout, bytes).text, bytes_in_words(item.move->bytes).text,
-                item.step->kind == STEP_GATHER ? "" : ", to be combined");
+                item.step->kind == STEP_FOLD ? ", to be combined" : "");
     arena_release(&scratch);
     return failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
 }

@@ -3,6 +3,7 @@
 #include "api/explain_text.h"
 #include "api/explain_words.h"
 
+#include "plan/footprint.h"
 #include "plan/tiles.h"
 
 #include <inttypes.h>
@@ -127,7 +128,7 @@ static void print_access(const explanation *text, const exec_array *array, const
                          region bytes, const char *manner)
 {
     if (!region_is_empty(bytes))
-        fprintf(text->out, "  %-*s  %-7s  %s%s\n", text->label_width, array->label, verb,
+        fprintf(text->out, "  %-*s  %s %s%s\n", text->label_width, array->label, verb,
                 region_in_words(&array->layout, bytes).text, manner);
 }
 
@@ -157,9 +158,13 @@ static void print_footprint(const explanation *text, const plan_piece *piece, ui
     const exec_array *array = rehearsal_array(text->run, number);
     const footprint *print = &piece->footprints[number];
     arena scratch = {0};
-    print_access(text, array, "reads", print->reads, "");
-    print_access(text, array, "writes",
-                 lasting_writes(&scratch, &array->layout, piece->partition, print->writes), "");
+    region writes = lasting_writes(&scratch, &array->layout, piece->partition, print->writes);
+    if (region_equal(&scratch, print->reads, writes) && !scratch.failed) {
+        print_access(text, array, "reads and writes", writes, "");
+    } else {
+        print_access(text, array, "reads", print->reads, "");
+        print_access(text, array, "writes", writes, "");
+    }
     for (uint32_t i = 0; i < print->update_count; i++)
         print_update(text, array, &print->updates[i]);
     arena_release(&scratch);
@@ -169,12 +174,8 @@ static uint64_t bytes_touched(const plan_piece *piece, uint32_t array_count)
 {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < array_count; i++) {
-        const footprint *print = &piece->footprints[i];
         arena scratch = {0};
-        region all = region_union(&scratch, print->reads, print->writes);
-        for (uint32_t j = 0; j < print->update_count; j++)
-            all = region_union(&scratch, all, print->updates[j].bytes);
-        bytes += region_bytes(all);
+        bytes += region_bytes(footprint_touches(&scratch, &piece->footprints[i]));
         arena_release(&scratch);
     }
     return bytes;

@@ -15,7 +15,7 @@ enum {
     NEARLY_FULL_PERCENT = 90,
 };
 
-static const size_t ATTEMPT_BYTES = 4 * MIB;
+static const size_t ATTEMPT_BYTES = 16 * MIB;
 
 /* Every cell whose column, row and plane are in these sets. */
 typedef struct product {

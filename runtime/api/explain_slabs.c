@@ -1,21 +1,39 @@
 #include "api/explain_slabs.h"
 
 enum {
-    MOST_SETS = 512
+    UNION_LEVELS = 13,
+    MOST_SETS = (1 << UNION_LEVELS) - 1
 };
 
 typedef struct gathering {
     arena *memory;
     uint64_t slab, count;
     size_t sets;
-    region result;
+    /* A union of 2^i sets for each bit i of that count, so that many don't cost their square. */
+    region unions[UNION_LEVELS];
 } gathering;
 
 static void gather(gathering *all, const strided_set *set)
 {
-    all->memory->failed |= ++all->sets > MOST_SETS;
-    if (!all->memory->failed)
-        all->result = region_union(all->memory, all->result, region_of_set(all->memory, set));
+    all->memory->failed |= all->sets == MOST_SETS;
+    if (all->memory->failed)
+        return;
+    region carry = region_of_set(all->memory, set);
+    int level = 0;
+    for (; all->sets >> level & 1; level++) {
+        carry = region_union(all->memory, all->unions[level], carry);
+        all->unions[level] = (region){0};
+    }
+    all->unions[level] = carry;
+    all->sets++;
+}
+
+static region gathered(const gathering *all)
+{
+    region result = {0};
+    for (int level = 0; level < UNION_LEVELS; level++)
+        result = region_union(all->memory, all->unions[level], result);
+    return result;
 }
 
 /* A level either steps by whole slabs, or leaves gaps too narrow to hold one. */
@@ -53,7 +71,7 @@ region slabs_touched(arena *memory, region set, uint64_t slab)
         return set;
     gathering all = {.memory = memory, .slab = slab};
     region_each_set(set, gather_numbers, &all);
-    return all.result;
+    return gathered(&all);
 }
 
 region slabs_clip(arena *memory, region set, uint64_t start, uint64_t end)
@@ -81,5 +99,5 @@ region slabs_repeated(arena *memory, region section, uint64_t slab, uint64_t cou
 {
     gathering all = {.memory = memory, .slab = slab, .count = count};
     region_each_set(section, gather_repeats, &all);
-    return all.result;
+    return gathered(&all);
 }

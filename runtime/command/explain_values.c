@@ -1,5 +1,5 @@
-/* value = [NAME "="] (array | NAME [("+" | "-") COUNT] | "null" | [TYPE ":"] (NUMBER | list))
- * array = TYPE ["x" COUNT] "[" extent "]" [("+" | "-") COUNT]
+/* value = [NAME "="] (array | NAME ["+" COUNT] | "null" | [TYPE ":"] (NUMBER | list))
+ * array = TYPE ["x" COUNT] "[" extent "]" ["+" COUNT]
  * list  = "{" value {"," value} "}" */
 #include "explain_values.h"
 
@@ -159,8 +159,9 @@ static bool read_pointer(reader *in, value *result)
     cleave_array_info info;
     if (!SUCCEEDS(cleave_array_describe(result->array, &info)))
         return false;
-    bool is_before = take(in, '-');
-    if (is_before || take(in, '+')) {
+    if (take(in, '-'))
+        return FAILURE("it may not point before its array");
+    if (take(in, '+')) {
         uint64_t count = 0;
         const char *end = read_count(in->at, &count);
         if (!end)
@@ -169,7 +170,7 @@ static bool read_pointer(reader *in, value *result)
             return FAILURE("the offset is more than the %llu elements of '%s'",
                            (unsigned long long)(info.bytes / info.element_size), info.label);
         in->at = end;
-        result->byte_offset = (is_before ? -count : count) * info.element_size;
+        result->byte_offset = count * info.element_size;
     }
     uint64_t address = (uintptr_t)info.address + result->byte_offset;
     result->kind = VALUE_POINTER;

@@ -16,6 +16,7 @@ foreach(name arrays declarations memory modules programs refusals unsplit worker
 endforeach()
 
 cleave_add_test(cxx SOURCES test_cxx.cpp USES cleave_test_harness)
+cleave_add_test(explain SOURCES test_explain.c USES cleave_test_harness)
 
 if(CLEAVE_BUILD_PROGRAMS)
     cleave_add_test(plain_launch SOURCES test_plain_launch.c LABELS gpu
