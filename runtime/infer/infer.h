@@ -51,5 +51,7 @@ const char *infer_why_unknown(const infer_summary *summary);
  * Atomics that cannot be combined count as writes. Check `failed` on the arena afterwards. */
 void infer_footprints(const infer_summary *summary, const infer_launch *launch, arena *memory,
                       const block_range *blocks, footprint *footprints);
+void infer_array_footprint(const infer_summary *summary, const infer_launch *launch, uint32_t array,
+                           arena *memory, const block_range *blocks, footprint *print);
 
 #endif

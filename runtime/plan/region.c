@@ -184,8 +184,7 @@ region region_of_span(arena *memory, uint64_t start, uint64_t end)
     return start < end ? region_copy(memory, alone(&run)) : (region){0};
 }
 
-/* The pattern begins at 0. */
-static region repeated(arena *memory, region pattern, uint64_t stride, uint64_t count)
+region region_repeat(arena *memory, region pattern, uint64_t stride, uint64_t count)
 {
     if (count == 0)
         return (region){0};
@@ -197,7 +196,7 @@ static region repeated(arena *memory, region pattern, uint64_t stride, uint64_t 
         return bands_finish(&out);
     }
     /* The repeats interleave. Two halves, which may share the middle one, make the whole. */
-    region half = repeated(memory, pattern, stride, count - count / 2);
+    region half = region_repeat(memory, pattern, stride, count - count / 2);
     return region_union(memory, half, region_shift(memory, half, stride * (count / 2)));
 }
 
@@ -213,7 +212,7 @@ region region_of_set(arena *memory, const strided_set *set)
             if (!done[level] && set->stride[level] < set->stride[next])
                 next = level;
         done[next] = true;
-        result = repeated(memory, result, set->stride[next], set->count[next]);
+        result = region_repeat(memory, result, set->stride[next], set->count[next]);
     }
     return region_shift(memory, result, set->start);
 }

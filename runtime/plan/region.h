@@ -38,6 +38,9 @@ region region_of_span(arena *memory, uint64_t start, uint64_t end);
 /* The levels may come in any order, and the runs may overlap. */
 region region_of_set(arena *memory, const strided_set *set);
 
+/* Copies of a pattern that begins at 0, which may interleave. */
+region region_repeat(arena *memory, region pattern, uint64_t stride, uint64_t count);
+
 region region_union(arena *memory, region a, region b);
 region region_intersect(arena *memory, region a, region b);
 region region_subtract(arena *memory, region a, region b);
