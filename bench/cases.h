@@ -22,5 +22,7 @@ bool bench_tiles(const options *wish);
 bool bench_reduce(const options *wish);
 /* The measurement that decides each link's route, at a larger size. */
 bool bench_links(const options *wish);
+/* The analysis of the launches in tests/programs, on the host. */
+bool bench_infer(const options *wish);
 
 #endif

@@ -18,6 +18,7 @@ static const struct {
     {"tiles", bench_tiles, 50, "a 27-point stencil on tiles, beside one partition"},
     {"reduce", bench_reduce, 20, "sums and dot products, beside one partition"},
     {"links", bench_links, 0, "the speed and latency of each link, direct and staged"},
+    {"infer", bench_infer, 0, "the time to infer footprints, for a first launch and a repeat"},
 };
 
 enum {

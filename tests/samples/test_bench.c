@@ -36,6 +36,15 @@ static void links_are_measured_in_both_directions(void **state)
     assert_contains(printed, "1 CPU device has none");
 }
 
+static void inference_is_measured_without_a_device(void **state)
+{
+    (void)state;
+    assert_done(BENCH("infer"));
+    assert_contains(printed, "\ndiffuse ");
+    assert_contains(printed, "\nmedian ");
+    assert_contains(printed, "\nworst ");
+}
+
 static void it_explains_itself_and_bad_requests(void **state)
 {
     (void)state;
@@ -62,6 +71,7 @@ int main(void)
         cmocka_unit_test(tiles_are_measured_in_every_layout),
         cmocka_unit_test(reductions_are_measured_for_both_types),
         cmocka_unit_test(links_are_measured_in_both_directions),
+        cmocka_unit_test(inference_is_measured_without_a_device),
         cmocka_unit_test(it_explains_itself_and_bad_requests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
