@@ -49,6 +49,7 @@ typedef struct cleave_stats {
     uint64_t uploaded_bytes;
     uint64_t downloaded_bytes;
     uint64_t plans_built; /* calls that found no cached plan */
+    uint64_t analyses;    /* launches whose footprints had to be inferred anew */
 } cleave_stats;
 
 /* The _sized forms take the size of the struct that the caller was compiled with, so that structs

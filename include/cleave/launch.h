@@ -2,7 +2,7 @@
  *
  *     cleave_launch(diffuse, &(cleave_launch_desc){
  *         .grid = {gx, gy}, .block = {16, 16},
- *         CLEAVE_ARGS(CLEAVE_READS(in, .reach = {1, 1}), CLEAVE_WRITES(out),
+ *         CLEAVE_ARGS(CLEAVE_ARRAY(in), CLEAVE_ARRAY(out),
  *                     CLEAVE_VALUE(nx), CLEAVE_VALUE(ny), CLEAVE_VALUE(0.2f))});
  */
 #ifndef CLEAVE_LAUNCH_H
@@ -128,8 +128,8 @@ static inline cleave_arg cleave_arg_value(cleave_arg_kind kind, const void *valu
     return arg;
 }
 
-/* An array, then any fields of cleave_arg. With CLEAVE_ARRAY no footprint is declared, and every
- * block counts as touching all of it. */
+/* An array, then any fields of cleave_arg. With CLEAVE_ARRAY its footprint is inferred from the
+ * kernel. The others declare it, and are refused if the kernel is sure to go beyond it. */
 #define CLEAVE_ARRAY(...) CLEAVE_ARG_(CLEAVE_ARG_ARRAY, CLEAVE_ACCESS_UNDECLARED, __VA_ARGS__)
 #define CLEAVE_READS(...) CLEAVE_ARG_(CLEAVE_ARG_ARRAY, CLEAVE_ACCESS_READ, __VA_ARGS__)
 #define CLEAVE_WRITES(...) CLEAVE_ARG_(CLEAVE_ARG_ARRAY, CLEAVE_ACCESS_WRITE, __VA_ARGS__)

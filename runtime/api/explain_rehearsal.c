@@ -16,6 +16,7 @@ static cleave_status create_planner(const engine *core, planner **result)
 static launch_job job_for(const rehearsal *run, array_state *const *states)
 {
     return (launch_job){.kernel = run->kernel,
+                        .is_explained = true,
                         .desc = run->desc,
                         .call = {.context = context_of(run), .supposed_states = states}};
 }

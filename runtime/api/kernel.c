@@ -111,4 +111,6 @@ void kernel_release(cleave_kernel *kernel)
 {
     for (size_t i = 0; i < REMEMBERED_MASKS; i++)
         ptx_pointers_destroy(kernel->pointers[i]);
+    infer_memo_destroy(kernel->memo);
+    infer_program_destroy(kernel->program);
 }

@@ -2,26 +2,7 @@
 
 #include "base/log.h"
 
-#include <stdio.h>
 #include <string.h>
-
-void launch_write_report(launch_job *job, const plan *steps, cleave_launch_report *report)
-{
-    const plan_cut *cut = &steps->cut;
-    report->pieces = cut->piece_count;
-    report->axis = cut->axis;
-    report->bytes_moved = steps->moved_bytes;
-    char *why = report->why_not_split;
-    size_t room = sizeof report->why_not_split;
-    why[0] = '\0';
-    if (cut->obstacle == SPLIT_FORBIDDEN)
-        snprintf(why, room, "%s", job->why_not_split);
-    else if (cut->obstacle == SPLIT_ONE_BLOCK)
-        snprintf(why, room, "it has too few blocks");
-    else if (cut->obstacle == SPLIT_WRITES_MEET)
-        snprintf(why, room, "its pieces' writes to `%s` may meet",
-                 job->call.arrays.items[cut->contested_array]->label);
-}
 
 static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
 {
@@ -69,6 +50,7 @@ cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided)
 {
     TRY(launch_read(job, arg_size));
     TRY(launch_find_arrays(job));
+    TRY(launch_infer(job));
     TRY(call_plan(&job->call, job->placement, decided));
     return job->call.by_boxes ? launch_check_views(job, decided->steps) : CLEAVE_OK;
 }
@@ -78,16 +60,18 @@ static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)
     cleave_launch_desc *desc = &job->desc;
     planned decided;
     TRY(launch_plan(job, arg_size, &decided));
-    cleave_launch_report report;
-    launch_write_report(job, decided.steps, &report);
     cleave_status status = submit(job, decided, stub);
+    cleave_launch_report report;
+    report.why_not_split[0] = '\0';
+    if (desc->report || status == CLEAVE_ERROR_MEMORY || !job->kernel->told_why_not_split)
+        launch_write_report(job, decided.steps, &report);
     if (status == CLEAVE_ERROR_MEMORY && report.why_not_split[0])
         return FAIL(status, "it runs on one partition because %s, and there is %s",
                     report.why_not_split, error_message());
     TRY(status);
     if (report.why_not_split[0] && !job->kernel->told_why_not_split) {
-        log_line(job->misdeclared ? LOG_WARNING : LOG_INFO, "kernel %s is not split: %s",
-                 job->kernel->name.text, report.why_not_split);
+        log_line(LOG_INFO, "kernel %s is not split: %s", job->kernel->name.text,
+                 report.why_not_split);
         job->kernel->told_why_not_split = true;
     }
     if (desc->report)

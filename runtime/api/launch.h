@@ -14,6 +14,14 @@ typedef struct view_argument {
     size_t use;
 } view_argument;
 
+/* A pointer argument or a module variable, by which the kernel may touch an array. */
+typedef struct array_way {
+    uint32_t array;
+    uint32_t variable; /* or PTX_NONE */
+    unsigned access;
+    bool is_declared;
+} array_way;
+
 typedef struct launch_job {
     cleave_kernel *kernel;
     array_call call;
@@ -22,6 +30,7 @@ typedef struct launch_job {
 
     unsigned char *parameters;
 
+    ARENA_LIST(array_way) ways;
     ARENA_LIST(view_argument) views;
     ARENA_LIST(relocation) relocations;
     ARENA_LIST(span) host_buffers;
@@ -29,7 +38,7 @@ typedef struct launch_job {
 
     launch_placement placement;
     const char *why_not_split;
-    bool misdeclared; /* that reason is a mistake in the declarations */
+    bool is_explained; /* and not run */
 } launch_job;
 
 /* Checks the grid, the block and the shared memory against the kernel and the devices. */
@@ -38,15 +47,18 @@ cleave_status launch_check_shape(launch_job *job);
 /* Checks the arguments, and lays them out as the kernel takes them. */
 cleave_status launch_pack_arguments(launch_job *job);
 
-/* Finds the arrays that the kernel reaches, their footprints, and where it may run. */
+/* Finds the arrays that the kernel reaches, how it uses them, and where it may run. */
 cleave_status launch_find_arrays(launch_job *job);
+
+/* Finds the summary that the footprints of its inferred uses come from. */
+cleave_status launch_infer(launch_job *job);
 
 /* Reads the lists of a descriptor, and runs the first two stages. */
 cleave_status launch_read(launch_job *job, size_t arg_size);
 
 /* Runs all the stages and has the launch planned, which changes no array. */
 cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided);
-void launch_write_report(launch_job *job, const plan *steps, cleave_launch_report *report);
+void launch_write_report(const launch_job *job, const plan *steps, cleave_launch_report *report);
 
 bool launch_takes_view(const launch_job *job, uint32_t parameter);
 /* For a launch with views, once it is planned. */

@@ -5,7 +5,6 @@
 #include "plan/tiles.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 /* No memory is ever mapped this low, so such a "pointer" is a null that the kernel tests for. */
@@ -24,19 +23,6 @@ static void restrict_to(launch_job *job, launch_placement where, const char *why
         return;
     job->placement = where;
     job->why_not_split = why;
-    job->misdeclared = false;
-}
-
-static void distrust_declaration(launch_job *job, uint32_t number, const exec_array *array)
-{
-    call_use_all(&job->call, number, CLEAVE_ACCESS_UPDATE);
-    const size_t room = ARRAY_LABEL_BYTES + 64;
-    char *why = arena_allocate(&job->call.scratch, room, 1);
-    if (!why || job->placement != PLACE_SPLIT)
-        return;
-    snprintf(why, room, "`%s` is declared as only read, but the kernel may write it", array->label);
-    restrict_to(job, PLACE_ANYWHERE, why);
-    job->misdeclared = true;
 }
 
 static cleave_access access_for(unsigned found)
@@ -62,7 +48,7 @@ static cleave_status check_tile_access(const exec_array *array, unsigned access,
 
 /* Adds the uses of an array that the kernel reaches one way: by `arg`, if that is not NULL. */
 static cleave_status reach_array(launch_job *job, exec_array *array, unsigned access,
-                                 const cleave_arg *arg)
+                                 const cleave_arg *arg, uint32_t variable)
 {
     uint32_t number = 0;
     TRY(call_number(&job->call, array, &number));
@@ -81,10 +67,13 @@ static cleave_status reach_array(launch_job *job, exec_array *array, unsigned ac
     }
     if (arg && array->layout.tiles)
         return check_tile_access(array, access, arg);
-    if ((access && !declared) || ((access & PTX_ATOMIC) && !by_function))
-        call_use_all(&job->call, number, access_for(access));
-    else if (access_for(access) & ~declared & CLEAVE_ACCESS_WRITE)
-        distrust_declaration(job, number, array);
+    bool is_declared = declared && (by_function || !(access & PTX_ATOMIC));
+    /* A write that was not declared is refused only if it is sure to happen. */
+    if (access && (!is_declared || access_for(access) & ~declared & CLEAVE_ACCESS_WRITE))
+        call_use_inferred(&job->call, number, access_for(access));
+    if (access)
+        ARENA_PUSH(&job->call.scratch, &job->ways,
+                   (array_way){number, variable, access, is_declared});
     return CLEAVE_OK;
 }
 
@@ -97,7 +86,7 @@ static cleave_status reach_view(launch_job *job, uint32_t parameter, unsigned ac
         arg.access = access_for(access);
     view_argument view = {job->kernel->function->params[parameter].offset, job->call.uses.count};
     ARENA_PUSH(&job->call.scratch, &job->views, view);
-    TRY(reach_array(job, &arg.array->base, access, &arg));
+    TRY(reach_array(job, &arg.array->base, access, &arg, PTX_NONE));
     /* The view is of its box all the same, so that the kernel's indices mean what they would. */
     if (is_bare && !arg.array->base.layout.tiles)
         call_use_all(&job->call, job->call.uses.items[view.use].array, arg.access);
@@ -185,7 +174,7 @@ static cleave_status reach_by_words(launch_job *job, const ptx_pointers *pointer
             TRY(reach_view(job, words[i].parameter, use->access));
         } else if (words[i].array && use->relocate) {
             TRY(reach_array(job, words[i].array, use->access,
-                            array_argument(job, words[i].parameter)));
+                            array_argument(job, words[i].parameter), PTX_NONE));
             relocation moved = {.offset = 8 * i};
             TRY(call_number(&job->call, words[i].array, &moved.array));
             ARENA_PUSH(&job->call.scratch, &job->relocations, moved);
@@ -200,7 +189,7 @@ static cleave_status reach_variables(launch_job *job, const ptx_pointers *pointe
     for (uint32_t i = 0; i < module->parsed->variable_count; i++) {
         unsigned access = pointers->variable_access[i];
         if (access && module->variables[i]) {
-            TRY(reach_array(job, &module->variables[i]->base, access, NULL));
+            TRY(reach_array(job, &module->variables[i]->base, access, NULL, i));
         } else if (access) {
             module->wrote_hidden_variable |= access_for(access) == CLEAVE_ACCESS_UPDATE;
             if (module->wrote_hidden_variable)

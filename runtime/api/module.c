@@ -1,5 +1,7 @@
 #include "api/module.h"
 
+#include "api/mirror.h"
+
 #include "base/numbers.h"
 #include "compile/compile.h"
 
@@ -110,6 +112,8 @@ static cleave_status adopt_variable(cleave_module *module, size_t index, const u
         return FAIL_NO_HOST_MEMORY();
     array->context = module->context;
     array->is_variable = true;
+    array->alignment = variable->alignment;
+    mirror_open(array, variable, &module->memory);
     array->base.layout = (array_layout){.shape = {variable->size, 1, 1}, .element_size = 1};
     snprintf(array->base.label, ARRAY_LABEL_BYTES, "%.*s", ARRAY_LABEL_BYTES - 1,
              ptx_display_name(variable->name).text);

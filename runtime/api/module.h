@@ -3,6 +3,7 @@
 #define API_MODULE_H
 
 #include "api/objects.h"
+#include "infer/memo.h"
 #include "ptx/names.h"
 #include "ptx/pointers.h"
 #include "ptx/shift.h"
@@ -24,6 +25,13 @@ struct cleave_module {
     arena memory;
 };
 
+typedef struct kept_reason {
+    uint64_t analysis;
+    split_obstacle obstacle;
+    char label[ARRAY_LABEL_BYTES];
+    char text[sizeof((cleave_launch_report *)0)->why_not_split];
+} kept_reason;
+
 struct cleave_kernel {
     cleave_module *module;
     const ptx_function *function;
@@ -44,6 +52,10 @@ struct cleave_kernel {
     ptx_pointers *pointers[REMEMBERED_MASKS];
     size_t next_mask;
 
+    infer_program *program; /* these two from the first launch that needs them */
+    infer_memo *memo;
+
+    kept_reason latest_clash;
     bool told_why_not_split;
 };
 

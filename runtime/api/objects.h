@@ -30,6 +30,10 @@ struct cleave_array {
     exec_array base;
     cleave_context *context;
     bool is_variable;
+    /* Of a variable: see mirror.h. */
+    bool is_constant, mirror_is_current;
+    uint32_t alignment;
+    unsigned char *mirror;
     bool is_helper;          /* one of these two of another array, which the program never sees */
     cleave_array *set_aside; /* its latest snapshot */
     cleave_array *packed;    /* what it lends, if it is tiled */

@@ -1,4 +1,4 @@
-#include "api/objects.h"
+#include "api/mirror.h"
 
 #include <stdlib.h>
 
@@ -26,7 +26,9 @@ cleave_status submit_call(cleave_context *context, exec_call *call, call_ticket 
             return FAIL_NO_HOST_MEMORY();
         call->stub = stub->handle->stub;
     }
-    return engine_submit(&context->core, call);
+    TRY(engine_submit(&context->core, call));
+    mirror_note_call(call);
+    return CLEAVE_OK;
 }
 
 cleave_status finish_call(call_ticket *stub, cleave_status status)

@@ -1,6 +1,7 @@
 /* Uploads, downloads, fills and copies. */
 #include "api/transfer.h"
 
+#include "api/mirror.h"
 #include "base/numbers.h"
 
 #include <inttypes.h>
@@ -143,7 +144,10 @@ static cleave_status enqueue(transfer_kind kind, cleave_array *array, const void
     else
         TRY(transfer_place_outside(array, with, desc->host_row_bytes, desc->host_plane_bytes,
                                    &request, &call.host));
-    return transfer_submit(array, NULL, &request, &call, stub);
+    bool was_mirrored = array->mirror_is_current;
+    TRY(transfer_submit(array, NULL, &request, &call, stub));
+    mirror_note_transfer(array, &request, &call, was_mirrored);
+    return CLEAVE_OK;
 }
 
 static cleave_status run(transfer_kind kind, cleave_array *array, const void *with,

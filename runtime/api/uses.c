@@ -25,6 +25,19 @@ void call_use_all(array_call *call, uint32_t number, cleave_access access)
                (array_use){.array = number, .access = access, .all = true});
 }
 
+void call_use_inferred(array_call *call, uint32_t number, cleave_access access)
+{
+    for (size_t i = 0; i < call->uses.count; i++) {
+        array_use *use = &call->uses.items[i];
+        if (use->is_inferred && use->array == number) {
+            use->access |= access;
+            return;
+        }
+    }
+    ARENA_PUSH(&call->scratch, &call->uses,
+               (array_use){.array = number, .access = access, .all = true, .is_inferred = true});
+}
+
 void call_fix_piece(array_call *call, fixed_piece piece)
 {
     ARENA_PUSH(&call->scratch, &call->fixed, piece);
@@ -129,13 +142,33 @@ static cleave_status add_footprint(const array_call *call, const array_use *use,
     return CLEAVE_OK;
 }
 
-static cleave_status declared_footprints(void *user, arena *memory, const block_range *blocks,
-                                         footprint *footprints)
+cleave_status call_declared_footprint(const array_call *call, uint32_t array, arena *memory,
+                                      const block_range *blocks, footprint *print)
+{
+    for (size_t i = 0; i < call->uses.count; i++)
+        if (call->uses.items[i].array == array && !call->uses.items[i].is_inferred)
+            TRY(add_footprint(call, &call->uses.items[i], memory, blocks, print));
+    return CLEAVE_OK;
+}
+
+static cleave_status check_cut(void *user, arena *memory, const plan_cut *cut)
+{
+    const array_call *call = user;
+    return call->check_cut(call->check_user, memory, cut);
+}
+
+static cleave_status find_footprints(void *user, arena *memory, const block_range *blocks,
+                                     footprint *footprints)
 {
     const array_call *call = user;
     for (size_t i = 0; i < call->uses.count; i++) {
         const array_use *use = &call->uses.items[i];
-        TRY(add_footprint(call, use, memory, blocks, &footprints[use->array]));
+        footprint *print = &footprints[use->array];
+        if (use->is_inferred && call->analysis.summary)
+            infer_array_footprint(call->analysis.summary, &call->inferred, use->array, memory,
+                                  blocks, print);
+        else
+            TRY(add_footprint(call, use, memory, blocks, print));
     }
     return CLEAVE_OK;
 }
@@ -145,18 +178,22 @@ static void describe_footprints(array_call *call, launch_request *request)
     enum {
         WORDS_A_USE = 12
     };
-    uint64_t *key = ARENA_NEW(&call->scratch, uint64_t, call->uses.count * WORDS_A_USE);
-    request->footprints = declared_footprints;
+    request->key_words = 1 + call->uses.count * WORDS_A_USE;
+    uint64_t *key = ARENA_NEW(&call->scratch, uint64_t, request->key_words);
+    request->footprints = find_footprints;
+    request->check_cut = call->check_cut ? check_cut : NULL;
     request->user = call;
     request->key = key;
-    request->key_words = call->uses.count * WORDS_A_USE;
+    if (key)
+        *key++ = call->analysis.serial;
     for (size_t i = 0; key && i < call->uses.count; i++) {
         const array_use *use = &call->uses.items[i];
         const reach_rule *rule = &use->rule;
         *key++ = use->array;
         *key++ = (uintptr_t)use->boxes;
-        uint64_t flags = (uint64_t)use->access << 4 | (uint64_t)call->by_boxes << 3 |
-                         (uint64_t)use->no_halo << 2 | (uint64_t)use->all << 1 | rule->flat;
+        uint64_t flags = (uint64_t)use->access << 5 | (uint64_t)use->is_inferred << 4 |
+                         (uint64_t)call->by_boxes << 3 | (uint64_t)use->no_halo << 2 |
+                         (uint64_t)use->all << 1 | rule->flat;
         for (int axis = 0; axis < 3; axis++) {
             flags = flags << 1 | rule->periodic[axis];
             *key++ = rule->cells_per_block[axis];

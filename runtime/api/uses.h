@@ -3,6 +3,7 @@
 #define API_USES_H
 
 #include "api/objects.h"
+#include "infer/memo.h"
 #include "plan/reach.h"
 
 /* One footprint in one of the call's arrays. */
@@ -10,6 +11,7 @@ typedef struct array_use {
     uint32_t array;
     cleave_access access;
     bool all;
+    bool is_inferred; /* if the call has an analysis; else all */
     bool no_halo;
     cleave_footprint_fn boxes;
     void *user;
@@ -29,6 +31,12 @@ typedef struct array_call {
     uint32_t lead;       /* the array that gives the boxes */
     uint64_t granule[3]; /* the cells in a "block", where the planner cuts a whole array */
 
+    infer_launch inferred;
+    remembered analysis;
+    /* Optional: may refuse the cut of a plan that is being made. */
+    cleave_status (*check_cut)(void *user, arena *memory, const plan_cut *cut);
+    void *check_user;
+
     ARENA_LIST(fixed_piece) fixed;
     bool is_fixed;
     bool only_fetches;
@@ -46,8 +54,13 @@ cleave_status call_check_array(const array_call *call, const cleave_arg *arg, co
 /* The array's number in the call, which gains it if need be. */
 cleave_status call_number(array_call *call, exec_array *array, uint32_t *number);
 void call_use_all(array_call *call, uint32_t number, cleave_access access);
+void call_use_inferred(array_call *call, uint32_t number, cleave_access access);
 /* Checks a declaration, and adds it as a use. */
 cleave_status call_declare(array_call *call, const cleave_arg *declaration);
+
+/* Adds what the declarations alone say of one array. */
+cleave_status call_declared_footprint(const array_call *call, uint32_t array, arena *memory,
+                                      const block_range *blocks, footprint *print);
 
 void call_fix_piece(array_call *call, fixed_piece piece);
 cleave_status call_plan(array_call *call, launch_placement where, planned *decided);

@@ -26,7 +26,7 @@ infer_blame infer_find_blame(const infer_summary *summary, const infer_launch *l
         const array_access *each = &summary->accesses.items[i];
         if (each->array == array && each->touch.how & how &&
             region_find(access_region(&query, each), offset, &(span){0}))
-            blame = (infer_blame){each->source, depends_on_data(each)};
+            blame = (infer_blame){true, each->source, depends_on_data(each)};
     }
     arena_release(&scratch);
     return blame;

@@ -5,6 +5,7 @@
 #include "infer/infer.h"
 
 typedef struct infer_blame {
+    bool is_found;
     ptx_source source; /* its line is 0 if that isn't known */
     bool is_unknown;   /* its address depends on data, or on something else that isn't followed */
 } infer_blame;
