@@ -64,12 +64,12 @@ static cleave_status print_loop(const explanation *text, const launch_loop *loop
                                 const steady_state *steady, char **latest)
 {
     fprintf(text->out, "Repeated%s%s, ", *loop->words ? " with " : "", loop->words);
-    if (steady->period > 1) {
-        uint64_t bytes = 0;
-        for (uint32_t i = 0; i < steady->period; i++)
-            bytes += steady->plans[i]->moved_bytes;
-        fprintf(text->out, "every %u launches move %s, and the first of them ", steady->period,
-                bytes_in_words(bytes).text);
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < steady->period; i++)
+        bytes += steady->plans[i]->moved_bytes;
+    if (steady->period > 1 && bytes) {
+        fprintf(text->out, "every %u launches move %s, and the first of them moves ",
+                steady->period, bytes_in_words(bytes).text);
     } else if (steady->period) {
         fputs("each launch moves ", text->out);
     } else {

@@ -3,6 +3,7 @@
 
 #include "heat2d_ptx.h"
 #include "kernels_ptx.h"
+#include "transpose_ptx.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -108,8 +109,13 @@ static void it_changes_nothing_and_foretells_each_launch(void **state)
         cleave_launch_report foretold;
         cleave_launch_report done;
         cleave_ticket *ticket = NULL;
-        cleave_launch_desc launch = {DIFFUSION(u[sources[step]], u[1 - sources[step]], 48, 160),
-                                     .ticket = &ticket, .report = &foretold};
+        cleave_launch_desc launch = {
+            .grid = {3, 10},
+            .block = {16, 16},
+            CLEAVE_ARGS(CLEAVE_ARRAY(u[sources[step]]), CLEAVE_ARRAY(u[1 - sources[step]]),
+                        CLEAVE_VALUE(48), CLEAVE_VALUE(160), CLEAVE_VALUE(0.2f)),
+            .ticket = &ticket,
+            .report = &foretold};
         OK(cleave_context_wait(context));
         cleave_stats before = test_stats(context);
         explain(diffuse, &launch);
@@ -128,9 +134,36 @@ static void it_changes_nothing_and_foretells_each_launch(void **state)
         moved[step] = done.bytes_moved;
     }
     assert_int_equal(moved[1], 0);
-    assert_int_equal(moved[4], 768);
-    assert_contains(text, "swapped, each launch moves 768 bytes");
+    assert_int_equal(moved[4], 4 * 46 * 4);
+    assert_contains(text, "swapped, each launch moves 736 bytes");
     free(plate);
+    cleave_context_destroy(context);
+}
+
+/* Its cut changes axis with each launch, so its loop settles into two plans. */
+static void a_loop_of_transposes_settles_as_foretold(void **state)
+{
+    (void)state;
+    cleave_context *context = test_context(2);
+    cleave_kernel *kernel = test_kernel(test_module(context, transpose_ptx), "transposeAdd");
+    static const int zeros[64][64];
+    cleave_array_desc desc = {.shape = {64, 64}, .element_size = 4};
+    cleave_array *u[2] = {test_array(context, desc, zeros), test_array(context, desc, zeros)};
+    for (int step = 0; step < 6; step++) {
+        cleave_launch_report report;
+        cleave_launch_desc launch = {.grid = {2, 2},
+                                     .block = {32, 8},
+                                     CLEAVE_ARGS(CLEAVE_ARRAY(u[step % 2]),
+                                                 CLEAVE_ARRAY(u[1 - step % 2]), CLEAVE_VALUE(64),
+                                                 CLEAVE_VALUE(64), CLEAVE_VALUE(1)),
+                                     .report = &report};
+        if (step == 0)
+            explain(kernel, &launch);
+        OK(cleave_launch(kernel, &launch));
+        assert_int_equal(report.bytes_moved, step ? 0 : 8192);
+    }
+    assert_contains(text, "this launch moves 8 KiB:\n");
+    assert_contains(text, "swapped, each launch moves nothing.\n");
     cleave_context_destroy(context);
 }
 
@@ -554,6 +587,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stencil_is_told_in_rows),
         cmocka_unit_test(it_changes_nothing_and_foretells_each_launch),
+        cmocka_unit_test(a_loop_of_transposes_settles_as_foretold),
         cmocka_unit_test(a_vast_launch_on_many_partitions_has_a_short_text),
         cmocka_unit_test(loops_are_guessed_or_given),
         cmocka_unit_test(tiles_are_told_with_their_ghosts),
