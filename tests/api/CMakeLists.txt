@@ -11,9 +11,12 @@ function(cleave_add_device_test name)
     cleave_register_test(${name}_gpu COMMAND test_${name} gpu LABELS gpu)
 endfunction()
 
-foreach(name arrays declarations memory modules programs refusals unsplit workers)
+foreach(name arrays declarations declared_programs memory modules programs refusals unsplit workers)
     cleave_add_device_test(${name})
 endforeach()
+
+target_sources(test_programs PRIVATE example_run.c)
+target_link_libraries(test_programs PRIVATE infer_examples)
 
 cleave_add_test(cxx SOURCES test_cxx.cpp USES cleave_test_harness)
 cleave_add_test(explain SOURCES test_explain.c USES cleave_test_harness)

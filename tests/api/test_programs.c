@@ -1,295 +1,333 @@
-/* The kernels of ordinary programs, unedited, give one partition's bytes however they are split. */
-#include "api/harness.h"
+/* With nothing declared, ordinary kernels are split, give one partition's bytes, and move only
+ * their halos. The launches are those of tests/infer/styles. */
+#include "api/example_run.h"
 
-#include "blur_ptx.h"
-#include "flat3d_ptx.h"
-#include "life_ptx.h"
-#include "matmul_ptx.h"
-#include "smooth1d_ptx.h"
-#include "transpose_ptx.h"
-#include "wave3d_ptx.h"
+#include "programs_debug_ptx.h"
+#include "programs_ptx.h"
+#include "styles_debug_ptx.h"
+#include "styles_ptx.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static const unsigned COUNTS[] = {1, 2, 3, 8};
+enum {
+    MOST_CONTEXTS = 4,
+    MOST_TRIALS = 512,
+    SETTLING_STEPS = 3,
+    STEADY_STEPS = 2,
+};
 
-static cleave_context *context_of_round(size_t round)
+/* Each step reads what the one before it wrote. */
+typedef struct stencil {
+    const char *name;
+    example_sizes sizes[2]; /* even and odd, and such that the example's axis is the best to cut */
+    /* Arguments whose arrays each move on to the next after a step. With none, it is in place and
+     * its last argument is a colour. */
+    size_t rotation[3], rotation_length;
+    /* What crosses one cut in a step, in both directions. */
+    int (*halo_bytes)(const example_sizes *sizes);
+    bool periodic;
+} stencil;
+
+/* One build of one module, and the partitions to try it on. */
+typedef struct suite {
+    const char *name;
+    const char *ptx;
+    bool (*example_at)(const example_sizes *sizes, size_t index, example *launch);
+    bool odd; /* then the transfers are staged, too */
+    /* The one count to try, or 0 for all; for stencils, and for the other launches. */
+    unsigned stencil_partitions, other_partitions;
+} suite;
+
+typedef struct trial {
+    char name[112];
+    const suite *within;
+    example launch;
+    const stencil *stepped; /* or NULL */
+} trial;
+
+/* The first is the reference. */
+static const unsigned PARTITIONS[MOST_CONTEXTS] = {1, 2, 3, 7};
+
+static const suite SUITES[] = {
+    {"odd", programs_ptx, program_example, true, 0, 0},
+/* The rest would take a minute under a sanitizer. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    {"even", programs_ptx, program_example, false, 0, 0},
+    {"debug", programs_debug_ptx, program_example, true, 3, 3},
+    {"even", styles_ptx, style_example, false, 0, 2},
+    {"odd", styles_ptx, style_example, true, 0, 7},
+    {"debug", styles_debug_ptx, style_example, true, 3, 3},
+#endif
+};
+
+static int one_row(const example_sizes *sizes)
 {
-    cleave_route route = round % 2 ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO;
-    return test_context_with(COUNTS[round / 2], (cleave_context_desc){.transfers = route});
+    return 2 * sizes->plane[0] * 4;
 }
 
-/* A program splits every launch over all partitions, and returns the array with its result. */
-typedef cleave_array *(*program_fn)(cleave_context *context);
-
-static void split_changes_nothing(void **state)
+static int two_rows(const example_sizes *sizes)
 {
-    program_fn program = *(program_fn *)*state;
-    void *expected = NULL;
-    for (size_t round = 1; round < 2 * COUNT(COUNTS); round++) {
-        cleave_context *context = context_of_round(round);
-        cleave_array *result = program(context);
-        if (expected)
-            assert_array_holds(result, expected);
-        else
-            expected = test_download(result);
-        cleave_stats stats = test_stats(context);
-        assert_int_equal(stats.pieces, stats.launches * COUNTS[round / 2]);
-        cleave_context_destroy(context);
+    return 2 * one_row(sizes);
+}
+
+static int three_rows(const example_sizes *sizes)
+{
+    return 3 * one_row(sizes);
+}
+
+static int inner_row(const example_sizes *sizes)
+{
+    return 2 * (sizes->plane[0] - 2) * 4;
+}
+
+static int row_of_bytes(const example_sizes *sizes)
+{
+    return 2 * sizes->plane[0];
+}
+
+static int two_rows_of_pixels(const example_sizes *sizes)
+{
+    return 2 * 2 * sizes->plane[0] * 2;
+}
+
+static int half_an_inner_row(const example_sizes *sizes)
+{
+    return (sizes->plane[1] - 2) * 4;
+}
+
+static int one_plane(const example_sizes *sizes)
+{
+    return 2 * sizes->volume[0] * sizes->volume[1] * 4;
+}
+
+static int inner_plane_of_doubles(const example_sizes *sizes)
+{
+    return 2 * (sizes->volume[0] - 2) * (sizes->volume[1] - 2) * 8;
+}
+
+static int four_rows_of_inner_planes(const example_sizes *sizes)
+{
+    return 2 * 4 * (sizes->volume[0] - 8) * (sizes->volume[2] - 8) * 4;
+}
+
+static int three_samples(const example_sizes *sizes)
+{
+    (void)sizes;
+    return 2 * 3 * 4;
+}
+
+/* clang-format off */
+#define TALL {{.plane = {32, 336}}, {.plane = {29, 331}}}
+#define DEEP {{.volume = {16, 12, 84}}, {.volume = {13, 11, 83}}}
+static const stencil STENCILS[] = {
+    {"diffuse", TALL, {0, 1}, 2, inner_row, false},
+    {"generation", TALL, {0, 1}, 2, row_of_bytes, true},
+    {"boxBlur", TALL, {0, 1}, 2, two_rows_of_pixels, false},
+    {"relax", {{.plane = {0, 114}}, {.plane = {0, 113}}}, {0}, 0, half_an_inner_row, false},
+    {"spread", DEEP, {0, 1}, 2, one_plane, false},
+    {"heatStep", DEEP, {0, 1}, 2, inner_plane_of_doubles, false},
+    {"propagate", {{.volume = {16, 84, 14}}, {.volume = {15, 83, 13}}}, {0, 1, 2}, 3,
+     four_rows_of_inner_planes, false},
+    {"smooth", {{.line = 5376}, {.line = 5303}}, {0, 1}, 2, three_samples, false},
+    {"hotspot:2", TALL, {1, 2}, 2, two_rows, false},
+    {"hotspot_accumulated", TALL, {1, 2}, 2, two_rows, false},
+    {"hotspot_break", TALL, {1, 2}, 2, three_rows, false},
+    {"periodic_select", TALL, {0, 1}, 2, one_row, true},
+    {"accessors", TALL, {0, 3}, 2, one_row, false},
+};
+/* clang-format on */
+
+/* The tests of a suite share its contexts, since a GPU takes long to load a module. */
+static const suite *current;
+static cleave_context *contexts[MOST_CONTEXTS];
+static cleave_module *modules[MOST_CONTEXTS];
+
+static example_run begin_on(size_t which, const example *launch)
+{
+    if (!contexts[which]) {
+        cleave_route route = current->odd ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO;
+        contexts[which] =
+            test_context_with(PARTITIONS[which], (cleave_context_desc){.transfers = route});
+        modules[which] = test_module(contexts[which], current->ptx);
     }
-    free(expected);
+    return example_run_begin(contexts[which], modules[which], launch);
 }
 
-static cleave_array *random_floats(cleave_context *context, uint64_t seed, uint64_t nx, uint64_t ny,
-                                   uint64_t nz)
-{
-    float *values = test_new_floats(seed, nx * ny * nz);
-    cleave_array *array = test_array(
-        context, (cleave_array_desc){.shape = {nx, ny, nz}, .element_size = sizeof(float)}, values);
-    free(values);
-    return array;
-}
-
-static void heat_matches_the_host_and_moves_only_halos(void **state)
+static int destroy_contexts(void **state)
 {
     (void)state;
-    enum {
-        NX = 157,
-        NY = 256,
-        STEPS = 9
-    };
-    static float model[2][NY * NX];
-    float *plate = test_new_floats(1, NX * NY);
-    memcpy(model[0], plate, sizeof model[0]);
-    memcpy(model[1], plate, sizeof model[1]);
-    for (int step = 0; step < STEPS; step++) {
-        const float *in = model[step % 2];
-        for (int i = NX; i < (NY - 1) * NX; i++)
-            if (i % NX != 0 && i % NX != NX - 1)
-                model[1 - step % 2][i] =
-                    in[i] + 0.2F * (in[i - 1] + in[i + 1] + in[i - NX] + in[i + NX] - 4 * in[i]);
+    for (size_t i = 0; i < MOST_CONTEXTS; i++) {
+        cleave_context_destroy(contexts[i]);
+        contexts[i] = NULL;
     }
-    float *first = NULL;
-    for (size_t round = 0; round < 2 * COUNT(COUNTS); round++) {
-        cleave_context *context = context_of_round(round);
-        float *result = test_diffuse(context, plate, NX, NY, STEPS);
-        first = first ? first : result;
-        assert_memory_equal(result, first, sizeof model[0]);
-        for (int i = 0; i < NX * NY; i++)
-            assert_true(fabsf(result[i] - model[STEPS % 2][i]) < 1e-6F);
-        uint64_t partitions = COUNTS[round / 2];
-        if (NY / 16 % partitions == 0)
-            assert_int_equal(
-                test_bytes_moved(context, round % 2 ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO),
-                STEPS * 2 * (partitions - 1) * NX * sizeof(float));
-        if (result != first)
-            free(result);
-        cleave_context_destroy(context);
+    return 0;
+}
+
+static void assert_split_as_expected(const example *launch, const cleave_launch_report *report,
+                                     unsigned partitions)
+{
+    if (launch->axis == NOT_SPLIT) {
+        assert_int_equal(report->pieces, 1);
+        assert_true(report->why_not_split[0]);
+    } else if (report->pieces < 2 && !launch->may_stay_whole) {
+        fail_msg("not split on %u partitions: %s", partitions, report->why_not_split);
+    } else if (report->pieces > 1) {
+        unsigned blocks = (unsigned)launch->grid[report->axis];
+        assert_int_equal(report->pieces, blocks < partitions ? blocks : partitions);
     }
-    free(first);
-    free(plate);
 }
 
-static cleave_array *life_on_a_torus(cleave_context *context)
+static void step_on(example_run *run, const stencil *stepped)
 {
-    const int width = 135;
-    const int height = 139;
-    cleave_kernel *generation = test_kernel(test_module(context, life_ptx), "generation");
-    uint8_t *world = test_new_bytes(2, width * height);
-    for (int i = 0; i < width * height; i++)
-        world[i] = world[i] < 95;
-    cleave_array_desc desc = {.shape = {width, height}};
-    cleave_array *worlds[2] = {test_array(context, desc, world), test_array(context, desc, NULL)};
-    free(world);
-    for (int step = 0; step < 6; step++)
-        OK(cleave_launch(generation, &(cleave_launch_desc){
-                                         .grid = {test_blocks(width, 16), test_blocks(height, 16)},
-                                         .block = {16, 16},
-                                         CLEAVE_ARGS(CLEAVE_READS(worlds[step % 2], .reach = {1, 1},
-                                                                  .periodic = {true, true}),
-                                                     CLEAVE_WRITES(worlds[1 - step % 2]),
-                                                     CLEAVE_VALUE(width), CLEAVE_VALUE(height))}));
-    return worlds[0];
-}
-
-static cleave_array *flat_index(cleave_context *context)
-{
-    const int nx = 23, ny = 17, nz = 19;
-    cleave_kernel *spread = test_kernel(test_module(context, flat3d_ptx), "spread");
-    cleave_array *fields[2] = {random_floats(context, 3, nx, ny, nz),
-                               random_floats(context, 4, nx, ny, nz)};
-    for (int step = 0; step < 4; step++)
-        OK(cleave_launch(
-            spread,
-            &(cleave_launch_desc){
-                .grid = {test_blocks(nx * ny * nz, 128)},
-                .block = {128},
-                CLEAVE_ARGS(CLEAVE_READS(fields[step % 2], .reach = {1, 1, 1}, .flat = true),
-                            CLEAVE_WRITES(fields[1 - step % 2], .flat = true), CLEAVE_VALUE(nx),
-                            CLEAVE_VALUE(ny), CLEAVE_VALUE(nz))}));
-    return fields[0];
-}
-
-static cleave_array *marching_along_z(cleave_context *context)
-{
-    const int nx = 30, ny = 41, nz = 14;
-    cleave_kernel *propagate = test_kernel(test_module(context, wave3d_ptx), "propagate");
-    cleave_array *fields[4];
-    for (uint64_t i = 0; i < COUNT(fields); i++)
-        fields[i] = random_floats(context, i, nx, ny, nz);
-    for (int step = 0; step < 5; step++)
-        OK(cleave_launch(propagate,
-                         &(cleave_launch_desc){
-                             .grid = {test_blocks(nx, 16), test_blocks(ny, 4)},
-                             .block = {16, 4},
-                             CLEAVE_ARGS(CLEAVE_WRITES(fields[(step + 2) % 3]),
-                                         CLEAVE_READS(fields[(step + 1) % 3], .reach = {4, 4}),
-                                         CLEAVE_READS(fields[step % 3]), CLEAVE_READS(fields[3]),
-                                         CLEAVE_VALUE(nx), CLEAVE_VALUE(ny), CLEAVE_VALUE(nz))}));
-    return fields[0];
-}
-
-static cleave_array *constant_weights(cleave_context *context)
-{
-    const int n = 5003;
-    cleave_module *module = test_module(context, smooth1d_ptx);
-    cleave_array *weights = NULL;
-    OK(cleave_module_variable(module, "c_weights", &weights));
-    cleave_array *lines[2] = {random_floats(context, 5, n, 1, 1),
-                              random_floats(context, 6, n, 1, 1)};
-    for (int step = 0; step < 4; step++) {
-        float *values = test_new_floats((uint64_t)step, 7);
-        OK(cleave_array_upload(weights, values));
-        free(values);
-        OK(cleave_launch(test_kernel(module, "smooth"),
-                         &(cleave_launch_desc){
-                             .grid = {test_blocks(n, 256)},
-                             .block = {256},
-                             CLEAVE_ARGS(CLEAVE_READS(lines[step % 2], .reach = {3}),
-                                         CLEAVE_WRITES(lines[1 - step % 2]), CLEAVE_VALUE(n))}));
+    if (!stepped->rotation_length)
+        run->launch.arguments[example_argument_count(&run->launch) - 1].integer ^= 1;
+    for (size_t i = 1; i < stepped->rotation_length; i++) {
+        cleave_array *displaced = run->arrays[stepped->rotation[i]];
+        run->arrays[stepped->rotation[i]] = run->arrays[stepped->rotation[0]];
+        run->arrays[stepped->rotation[0]] = displaced;
     }
-    return lines[0];
 }
 
-static size_t rows_of_a(const cleave_piece *piece, void *user, cleave_box *boxes, size_t capacity)
+static void assert_only_halos_move(const trial *tried, const cleave_launch_report *report,
+                                   unsigned partitions)
 {
-    (void)user;
-    (void)capacity;
-    boxes[0] =
-        (cleave_box){{0, 16L * piece->first_block[1]}, {INT64_MAX, 16L * piece->block_count[1]}};
-    return 1;
+    const stencil *stepped = tried->stepped;
+    assert_int_equal(report->pieces, partitions);
+    uint64_t cuts = partitions - !stepped->periodic;
+    uint64_t halo = cuts * (uint64_t)stepped->halo_bytes(&stepped->sizes[current->odd]);
+    int factor = tried->launch.arguments[0].halo_factor;
+    assert_in_range(report->bytes_moved, halo, halo * (uint64_t)(factor ? factor : 1) * 105 / 100);
 }
 
-static cleave_array *templated_product(cleave_context *context)
+/* Even without steps there are two launches, so that the second meets what the first left. */
+static example_run run_on(size_t which, const trial *tried)
 {
-    const int m = 131, n = 45, k = 37;
-    cleave_kernel *multiply =
-        test_kernel(test_module(context, matmul_ptx), "multiplyAdd<float, 16>");
-    cleave_array *c = random_floats(context, 9, n, m, 1);
-    cleave_array *a = random_floats(context, 7, k, m, 1);
-    cleave_array *b = random_floats(context, 8, n, k, 1);
-    OK(cleave_launch(multiply, &(cleave_launch_desc){
-                                   .grid = {test_blocks(n, 16), test_blocks(m, 16)},
-                                   .block = {16, 16},
-                                   CLEAVE_ARGS(CLEAVE_READS(a, .boxes = rows_of_a), CLEAVE_ARRAY(b),
-                                               CLEAVE_UPDATES(c), CLEAVE_VALUE(m), CLEAVE_VALUE(n),
-                                               CLEAVE_VALUE(k))}));
-    return c;
-}
-
-/* A box for each block, which is more than the first call has room for. */
-static size_t mirrored_tiles(const cleave_piece *piece, void *user, cleave_box *boxes,
-                             size_t capacity)
-{
-    (void)user;
-    size_t count = 0;
-    for (int64_t y = 0; y < piece->block_count[1]; y++)
-        for (int64_t x = 0; x < piece->block_count[0]; x++, count++)
-            if (count < capacity)
-                boxes[count] = (cleave_box){
-                    {32 * (piece->first_block[1] + y), 32 * (piece->first_block[0] + x)}, {32, 32}};
-    return count;
-}
-
-static cleave_array *transposes(cleave_context *context)
-{
-    const int sides[2] = {270, 301};
-    cleave_kernel *transpose = test_kernel(test_module(context, transpose_ptx), "transposeAdd");
-    cleave_array *matrices[2] = {random_floats(context, 1, 301, 270, 1),
-                                 random_floats(context, 2, 270, 301, 1)};
-    for (int step = 0; step < 4; step++) {
-        int rows = sides[step % 2];
-        int columns = sides[1 - step % 2];
-        OK(cleave_launch(
-            transpose,
-            &(cleave_launch_desc){
-                .grid = {test_blocks(columns, 32), test_blocks(rows, 32)},
-                .block = {32, 8},
-                CLEAVE_ARGS(CLEAVE_READS(matrices[step % 2], .cells_per_block = {32, 32}),
-                            CLEAVE_WRITES(matrices[1 - step % 2], .boxes = mirrored_tiles),
-                            CLEAVE_VALUE(rows), CLEAVE_VALUE(columns), CLEAVE_VALUE(step))}));
+    unsigned partitions = PARTITIONS[which];
+    example_run run = begin_on(which, &tried->launch);
+    int steps = tried->stepped ? SETTLING_STEPS + STEADY_STEPS : 2;
+    for (int step = 0; step < steps; step++) {
+        cleave_launch_report report = example_run_launch(&run);
+        if (partitions > 1)
+            assert_split_as_expected(&tried->launch, &report, partitions);
+        if (partitions > 1 && step >= SETTLING_STEPS)
+            assert_only_halos_move(tried, &report, partitions);
+        if (tried->stepped)
+            step_on(&run, tried->stepped);
+        /* The list would overflow if it went on from where it ended. */
+        if (strcmp(tried->launch.kernel, "keepIndivisible") == 0)
+            break;
     }
-    return matrices[0];
+    return run;
 }
 
-static cleave_array *pointers_in_a_struct(cleave_context *context)
+static int rising_ints(const void *a, const void *b)
 {
-    enum {
-        WIDTH = 121,
-        HEIGHT = 91,
-        PITCH = 128
-    };
-    cleave_kernel *blur = test_kernel(test_module(context, blur_ptx), "boxBlur");
-    void *pixels = test_new_bytes(3, PITCH * HEIGHT * 2);
-    cleave_array_desc desc = {.shape = {PITCH, HEIGHT}, .element_size = 2};
-    cleave_array *images[2] = {test_array(context, desc, pixels),
-                               test_array(context, desc, pixels)};
-    free(pixels);
-    for (int step = 0; step < 4; step++) {
-        cleave_array *from = images[step % 2];
-        cleave_array *to = images[1 - step % 2];
-        struct {
-            void *from, *to;
-            size_t pitches[2];
-            int width, height, radius;
-        } job = {test_address(from), test_address(to), {2 * PITCH, 2 * PITCH}, WIDTH, HEIGHT, 2};
-        cleave_launch_desc launch = {
-            .grid = {test_blocks(WIDTH, 32), test_blocks(HEIGHT, 8)},
-            .block = {32, 8},
-            .shared_bytes = 36 * 12 * 2,
-            CLEAVE_ARGS(CLEAVE_VALUE(job)),
-            CLEAVE_FOOTPRINTS(CLEAVE_READS(from, .reach = {2, 2}), CLEAVE_WRITES(to))};
-        void *raw[] = {&job};
-        if (step >= 2) {
-            launch.arg_count = 0;
-            launch.raw_args = raw;
-        }
-        OK(cleave_launch(blur, &launch));
-    }
-    return images[0];
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
-#define PROGRAM(function)                                                                     \
-    {                                                                                         \
-        .name = #function, .test_func = split_changes_nothing, .initial_state = &(program_fn) \
-        {                                                                                     \
-            function                                                                          \
-        }                                                                                     \
+/* Two results vary on one GPU too: the order of a compacted list, and a sum of float atomics. */
+static void assert_same_result(const example *launch, size_t index, cleave_array *found,
+                               cleave_array *reference)
+{
+    bool is_list = index == 3 && strcmp(launch->kernel, "keepIndivisible") == 0;
+    bool is_sum = index == 3 && strcmp(launch->kernel, "residual") == 0;
+    size_t bytes = (size_t)launch->arguments[index].bytes;
+    void *expected = test_download(reference), *result = test_download(found);
+    if (is_list) {
+        qsort(expected, bytes / sizeof(int), sizeof(int), rising_ints);
+        qsort(result, bytes / sizeof(int), sizeof(int), rising_ints);
     }
+    bool same = is_sum ? fabsf(*(float *)result / *(float *)expected - 1) < 1e-4F
+                       : memcmp(result, expected, bytes) == 0;
+    free(expected);
+    free(result);
+    if (!same)
+        fail_msg("the array of argument %zu differs from one partition's", index);
+}
+
+static void splitting_changes_nothing(void **state)
+{
+    const trial *tried = *state;
+    if (current != tried->within)
+        destroy_contexts(NULL);
+    current = tried->within;
+    example_run reference = run_on(0, tried);
+    unsigned only = tried->stepped ? current->stencil_partitions : current->other_partitions;
+    for (size_t which = 1; which < MOST_CONTEXTS; which++) {
+        if (only && PARTITIONS[which] != only)
+            continue;
+        example_run run = run_on(which, tried);
+        for (size_t i = 0; i < EXAMPLE_ARGUMENTS; i++)
+            if (run.arrays[i])
+                assert_same_result(&tried->launch, i, run.arrays[i], reference.arrays[i]);
+        example_run_end(&run);
+    }
+    example_run_end(&reference);
+}
+
+static const stencil *stencil_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT(STENCILS); i++)
+        if (strcmp(STENCILS[i].name, name) == 0)
+            return &STENCILS[i];
+    return NULL;
+}
+
+static trial trials[MOST_TRIALS];
+static size_t trial_count;
+
+static bool list_trials(const suite *chosen)
+{
+    example launch;
+    for (size_t i = 0; chosen->example_at(chosen->odd ? &ODD_SIZES : &EVEN_SIZES, i, &launch);
+         i++) {
+        if (trial_count == MOST_TRIALS)
+            return false;
+        example_name name = example_name_of(&launch);
+        trial *tried = &trials[trial_count++];
+        *tried = (trial){.within = chosen, .launch = launch, .stepped = stencil_named(name.text)};
+        snprintf(tried->name, sizeof tried->name, "%s.%s", name.text, chosen->name);
+        if (tried->stepped)
+            chosen->example_at(&tried->stepped->sizes[chosen->odd], i, &tried->launch);
+    }
+    return true;
+}
+
+static bool has_example(bool (*example_at)(const example_sizes *, size_t, example *),
+                        const char *name)
+{
+    example launch;
+    for (size_t i = 0; example_at(&ODD_SIZES, i, &launch); i++)
+        if (strcmp(example_name_of(&launch).text, name) == 0)
+            return true;
+    return false;
+}
+
+static void every_stencil_is_an_example(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT(STENCILS); i++)
+        if (!has_example(program_example, STENCILS[i].name) &&
+            !has_example(style_example, STENCILS[i].name))
+            fail_msg("no example is named %s", STENCILS[i].name);
+}
 
 int main(int argc, char **argv)
 {
     test_choose_devices(argc, argv);
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(heat_matches_the_host_and_moves_only_halos),
-        PROGRAM(life_on_a_torus),
-        PROGRAM(flat_index),
-        PROGRAM(marching_along_z),
-        PROGRAM(constant_weights),
-        PROGRAM(templated_product),
-        PROGRAM(transposes),
-        PROGRAM(pointers_in_a_struct),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    for (size_t i = 0; i < COUNT(SUITES); i++) {
+        if (!list_trials(&SUITES[i])) {
+            fputs("there are more launches than MOST_TRIALS\n", stderr);
+            return EXIT_FAILURE;
+        }
+    }
+    static struct CMUnitTest tests[1 + MOST_TRIALS] = {
+        cmocka_unit_test(every_stencil_is_an_example)};
+    for (size_t i = 0; i < trial_count; i++)
+        tests[1 + i] = (struct CMUnitTest){.name = trials[i].name,
+                                           .test_func = splitting_changes_nothing,
+                                           .initial_state = &trials[i]};
+    return _cmocka_run_group_tests("programs", tests, 1 + trial_count, NULL, destroy_contexts) != 0;
 }

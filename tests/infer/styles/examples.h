@@ -68,6 +68,7 @@ typedef struct example {
     argument arguments[EXAMPLE_ARGUMENTS];
     const char *variant; /* tells apart the launches of one kernel */
     int shared_bytes;
+    bool may_stay_whole; /* it could be split, but the analysis need not see that */
     constant_value constants[EXAMPLE_CONSTANTS];
 } example;
 

@@ -43,7 +43,7 @@ bool program_example(const example_sizes *sizes, size_t index, example *launch)
         {"smooth", OVER_LINE(n, 256), ALONG_X, {FLOATS(n), FLOATS(n), INT(n)},
          .constants = {{"c_weights", {EIGHTH, 0, EIGHTH, HALF, EIGHTH, 0, EIGHTH}}}},
         {"csrMultiply", OVER_LINE(n, 128), ALONG_X,
-         {INT(n), ARRAY_OF(FILL_MULTIPLES, 4, (n + 1), .integer = 3), INDICES(n, 3 * n, READ_WHOLE),
+         {INT(n), ARRAY_OF(FILL_MULTIPLES, 4, n + 1, .integer = 3), INDICES(n, 3 * n, READ_WHOLE),
           FLOATS(3 * n, READ_WHOLE), FLOATS(n, READ_WHOLE), FLOATS(n)}},
         {"transposeAdd", {blocks(nx, 32), blocks(2 * ny - ny % 2, 32)}, {32, 8}, .axis = ALONG_Y,
          {INDICES(1 << 20, nx * (2 * ny - ny % 2)), ZEROS(nx * (2 * ny - ny % 2)),

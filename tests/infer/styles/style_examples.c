@@ -125,10 +125,10 @@ static bool layout_example(const example_sizes *sizes, size_t *index, example *l
         {"batched", {blocks(vx, 16), blocks(vy, 8), vz}, {16, 8}, .axis = ALONG_Z,
          {FLOATS(vx * vy * vz), FLOATS(vx * vy * vz), INT(vx), INT(vy)}},
         {"differences", LINE_BLOCKS,
-         {FLOATS((n + 900), .offset = 4 * 701), FLOATS((n + 50), .offset = 4 * 33), INT(n)},
+         {FLOATS(n + 900, .offset = 4 * 701), FLOATS(n + 50, .offset = 4 * 33), INT(n)},
          "middle"},
         {"differences", LINE_BLOCKS,
-         {FLOATS((2 * n + 2), .offset = 4), ALIAS(0, .offset = 4 * (n + 2)), INT(n)}, "halves"},
+         {FLOATS(2 * n + 2, .offset = 4), ALIAS(0, .offset = 4 * (n + 2)), INT(n)}, "halves"},
     };
     return TAKE_EXAMPLE(table, index, launch);
 }
@@ -190,11 +190,56 @@ static bool abstraction_example(const example_sizes *sizes, size_t *index, examp
     };
     return TAKE_EXAMPLE(table, index, launch);
 }
+
+static bool awkward_example(const example_sizes *sizes, size_t *index, example *launch)
+{
+    const int n = sizes->line, nx = sizes->plane[0], ny = sizes->plane[1], half_x = nx / 2;
+    const int vx = sizes->volume[0] / 2, vy = sizes->volume[1] / 2, vz = sizes->volume[2];
+    const int cells = vx * vy * vz, pooled = (vx + 1) / 2 * ((vy + 1) / 2) * vz;
+#define TWO_VOLUMES FLOATS(cells), FLOATS(cells), INT(vx), INT(vy), INT(vz)
+    const example table[] = {
+        {"lbm_3d", OVER_LINE(cells, 128), ALONG_X,
+         {FLOATS(19 * cells), FLOATS(19 * cells), INT(vx), INT(vy), INT(vz)}},
+        {"periodic_27", {blocks(vx, 8), blocks(vy, 4), blocks(vz, 2)}, {8, 4, 2}, .axis = ALONG_Z,
+         {TWO_VOLUMES}},
+        {"wrapped_by_loops", LINE_BLOCKS, {TWO_LINES, INT(3)}},
+        {"wide_clamped_filter", OVER_PLANE(16, ny, 16, 16), ALONG_Y,
+         {FLOATS(16 * ny), FLOATS(16 * ny), INT(16), INT(ny), INT(5)}},
+        {"trailing_offsets", OVER_PLANE(vx, vy, 16, 2), ALONG_Y, {TWO_VOLUMES}},
+        {"z_chunks", {blocks(vx, 16), blocks(vy, 8), 7}, {16, 8}, .axis = ALONG_Z, {TWO_VOLUMES}},
+        {"wavefront", {9}, {8}, .axis = ALONG_X, {FLOATS(nx * ny), INT(nx), INT(8)}},
+        {"butterflies", {16}, {128}, .axis = ALONG_X,
+         {FLOATS(8192), FLOATS(8192), INT(2048), INT(512)}},
+        {"tree_level", OVER_LINE(n / 8, 64), ALONG_X, {FLOATS(n), INT(n), INT(4)}},
+        {"swap_ends", OVER_LINE(n / 2, 128), ALONG_X, {FLOATS(n), INT(n)}},
+        {"rolled", PLANE_TILES, {TWO_PLANES}},
+        {"resized", PLANE_TILES,
+         {FLOATS(half_x * 50), FLOATS(nx * ny), INT(nx), INT(ny), INT(half_x), INT(50)}},
+        {"max_pool", OVER_LINE(pooled, 64), ALONG_X,
+         {FLOATS(cells), FLOATS(pooled), INT(pooled), INT(vx), INT(vy)}},
+        {"packed_triangle", {ny}, {32}, .axis = ALONG_X,
+         {FLOATS(ny), FLOATS(ny * (ny + 1) / 2), INT(ny)}},
+        {"bricks", OVER_PLANE(64, 120, 16, 12), ALONG_Y,
+         {FLOATS(64 * 120), FLOATS(64 * 120), INT(64), INT(120)}},
+        {"ballot_words", LINE_BLOCKS, {FLOATS(n), ZEROS(blocks(n, 32)), INT(n)}},
+        {"broadcast_row", {blocks(ny, 4)}, {128}, .axis = ALONG_X, {TWO_PLANES}},
+        /* What is loaded from shared memory is unknown. */
+        {"shared_origin", LINE_BLOCKS, {TWO_LINES}, .may_stay_whole = true},
+        {"row_histograms", OVER_LINE(ny, 16), ALONG_X,
+         {BYTES(nx * ny), ZEROS(16 * ny), INT(nx), INT(ny)}},
+        {"clamped_advection", LINE_BLOCKS, {FLOATS(n, READ_WHOLE), TWO_LINES}},
+        {"sorted_rows", OVER_LINE(ny, 16), ALONG_X, {FLOATS(half_x * ny), INT(half_x), INT(ny)}},
+        {"walls", PLANE_TILES, {FLOATS(nx * ny), INT(nx), INT(ny)}},
+        {"disc", PLANE_TILES, {TWO_PLANES, INT(2)}},
+    };
+    return TAKE_EXAMPLE(table, index, launch);
+}
 /* clang-format on */
 
 bool style_example(const example_sizes *sizes, size_t index, example *launch)
 {
     return tile_example(sizes, &index, launch) || algorithm_example(sizes, &index, launch) ||
            edge_example(sizes, &index, launch) || layout_example(sizes, &index, launch) ||
-           schedule_example(sizes, &index, launch) || abstraction_example(sizes, &index, launch);
+           schedule_example(sizes, &index, launch) || abstraction_example(sizes, &index, launch) ||
+           awkward_example(sizes, &index, launch);
 }

@@ -12,10 +12,10 @@
 #define ALIAS(...)   {.kind = ARGUMENT_ALIAS, .integer = __VA_ARGS__}
 #define NO_ARRAY     {.kind = ARGUMENT_NULL}
 
-/* The count is a product, or in parentheses. */
-#define ARRAY_OF(filled_with, size, ...) \
-    {.kind = ARGUMENT_ARRAY, .filling = (filled_with), .bytes = (int64_t)(size) * __VA_ARGS__}
+#define ARRAY_WITH(filled_with, size, count, ...) \
+    {.kind = ARGUMENT_ARRAY, .filling = (filled_with), .bytes = (int64_t)(size) * (count), __VA_ARGS__}
 /* clang-format on */
+#define ARRAY_OF(filled_with, size, ...) ARRAY_WITH(filled_with, size, __VA_ARGS__, )
 #define FLOATS(...) ARRAY_OF(FILL_FLOATS, 4, __VA_ARGS__)
 #define DOUBLES(...) ARRAY_OF(FILL_DOUBLES, 8, __VA_ARGS__)
 #define BYTES(...) ARRAY_OF(FILL_BYTES, 1, __VA_ARGS__)

@@ -66,6 +66,11 @@ __attribute__((format(printf, 2, 3))) static void complain(trial *tried, const c
     tried->failed = true;
 }
 
+static bool must_split(const example *launch)
+{
+    return launch->axis != NOT_SPLIT && !launch->may_stay_whole;
+}
+
 typedef struct painter {
     uint8_t *marks;
     uint8_t piece_bit;
@@ -119,7 +124,7 @@ static cleave_status infer(trial *tried, const ptx_module *module)
     tried->seconds[0] = clock_seconds() - started;
     cleave_status status = infer_analyse(program, &tried->bound.launch, &summary);
     tried->seconds[1] = clock_seconds() - started - tried->seconds[0];
-    if (status == CLEAVE_OK && infer_why_unknown(summary) && tried->launch.axis != NOT_SPLIT)
+    if (status == CLEAVE_OK && infer_why_unknown(summary) && must_split(&tried->launch))
         complain(tried, "the analysis gave up: %s", infer_why_unknown(summary));
     for (uint32_t piece = 0; status == CLEAVE_OK && piece < tried->pieces; piece++)
         status = paint_piece(tried, summary, piece);
@@ -196,7 +201,7 @@ static void compare(trial *tried)
         tally truth = count_bytes(&tried->truth[array], bytes);
         tally inferred = count_bytes(&tried->inferred[array], bytes);
         check_nothing_is_missed(tried, array);
-        if (tried->launch.axis != NOT_SPLIT)
+        if (must_split(&tried->launch))
             check_tightness(tried, array, truth, inferred);
         all_true.touched += truth.touched;
         all_true.shared += truth.shared;

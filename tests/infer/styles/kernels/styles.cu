@@ -3,6 +3,7 @@
 
 #include "abstractions.cuh"
 #include "algorithms.cuh"
+#include "awkward.cuh"
 #include "edges.cuh"
 #include "layouts.cuh"
 #include "schedules.cuh"
