@@ -18,6 +18,10 @@ endforeach()
 target_sources(test_programs PRIVATE example_run.c)
 target_link_libraries(test_programs PRIVATE infer_examples)
 
+cleave_add_device_test(atomics)
+cleave_embed_kernels(test_atomics NAME atomics_ptx SOURCE atomics.cu)
+cleave_embed_kernels(test_atomics NAME atomics_90_ptx SOURCE atomics.cu ARCH 90)
+
 cleave_add_test(cxx SOURCES test_cxx.cpp USES cleave_test_harness)
 cleave_add_test(explain SOURCES test_explain.c USES cleave_test_harness)
 
@@ -25,3 +29,10 @@ if(CLEAVE_BUILD_PROGRAMS)
     cleave_add_test(plain_launch SOURCES test_plain_launch.c LABELS gpu
         USES cleave_test_harness cleave_sample_common cleave_plain_heat2d)
 endif()
+
+cleave_add_device_test(inference)
+cleave_embed_kernels(test_inference NAME stepping_ptx SOURCE stepping.cu OPTIONS -lineinfo)
+cleave_add_device_test(never_split)
+cleave_embed_kernels(test_never_split NAME talking_ptx SOURCE talking.cu OPTIONS -lineinfo)
+cleave_embed_kernels(test_never_split
+    NAME talking_hopper_ptx SOURCE talking_hopper.cu ARCH 90 OPTIONS -lineinfo)

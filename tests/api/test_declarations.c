@@ -185,28 +185,21 @@ static cleave_status diffuse_once(cleave_arg in, cleave_arg out)
                                             .block = {16, 16},
                                             CLEAVE_ARGS(in, out, CLEAVE_VALUE(64),
                                                         CLEAVE_VALUE(320), CLEAVE_VALUE(0.2F))});
-    if (status == CLEAVE_OK)
-        status = cleave_context_wait(context);
-    if (status != CLEAVE_OK) {
-        assert_int_equal(cleave_array_fill(in.array, &(float){0}), status);
-        assert_int_equal(cleave_context_wait(context), status);
-    }
     cleave_context_destroy(context);
     return status;
 }
 
-static void cpu_devices_name_an_access_outside_the_footprint(void **state)
+static void a_reach_or_origin_that_misses_a_row_is_refused(void **state)
 {
     (void)state;
-    if (test_on_cuda())
-        skip();
     OK(diffuse_once(CLEAVE_READS(NULL, .reach = {1, 1}), CLEAVE_WRITES(NULL)));
     FAILS(
-        CLEAVE_ERROR_KERNEL,
-        "kernel diffuse, block (0,9,0) read `in` at row 160, outside its declared reach",
+        CLEAVE_ERROR_ARGUMENT, "kernel diffuse: the footprint declared for `in` is too small",
         diffuse_once(CLEAVE_READS(NULL, .reach = {1, 1}, .origin = {0, -1}), CLEAVE_WRITES(NULL)));
-    FAILS(CLEAVE_ERROR_KERNEL, "block (0,10,0) wrote `out` at row 160, outside its declared reach",
+    assert_contains(cleave_error_message(), ",9,0) reads row 160, column ");
+    FAILS(CLEAVE_ERROR_ARGUMENT, "`out` is too small",
           diffuse_once(CLEAVE_READS(NULL, .reach = {1, 1}), CLEAVE_WRITES(NULL, .origin = {0, 1})));
+    assert_contains(cleave_error_message(), ") writes row ");
 }
 
 int main(int argc, char **argv)
@@ -219,7 +212,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_row_outside_the_array_may_be_loaded_and_discarded),
         cmocka_unit_test(a_footprint_function_may_change_its_answer),
         cmocka_unit_test(a_step_loop_stops_planning),
-        cmocka_unit_test(cpu_devices_name_an_access_outside_the_footprint),
+        cmocka_unit_test(a_reach_or_origin_that_misses_a_row_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

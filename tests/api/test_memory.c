@@ -82,14 +82,14 @@ static void stale_pages_are_freed_under_pressure_and_a_misfit_is_refused(void **
     /* Each in turn is gathered on the first partition, which has room for one and a half. */
     for (int i = 0; i < 2; i++) {
         OK(cleave_array_fill(arrays[i], &i));
-        OK(add_one(add, CLEAVE_ARRAY(arrays[i]), count));
+        OK(add_one(add, CLEAVE_UPDATES(arrays[i], .all = true), count));
         OK(add_one(add, CLEAVE_UPDATES(arrays[i]), count));
     }
     OK(cleave_array_fill(arrays[2], &(int){2}));
     FAILS(CLEAVE_ERROR_MEMORY,
           "kernel add: it runs on one partition because its pieces' writes to `big` may meet, and "
           "there is no room for",
-          add_one(add, CLEAVE_ARRAY(arrays[2]), count));
+          add_one(add, CLEAVE_UPDATES(arrays[2], .all = true), count));
     assert_contains(cleave_error_message(), "of `big` on partition 0");
     OK(add_one(add, CLEAVE_UPDATES(arrays[2]), count));
     assert_all_equal(arrays[0], count, 2);

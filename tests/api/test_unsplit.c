@@ -63,20 +63,6 @@ static void launch(fixture *test, const char *name, const char *reason, cleave_l
 #define LAUNCH(test, name, reason, ...) \
     launch(test, name, reason, (cleave_launch_desc){__VA_ARGS__})
 
-static void an_undeclared_or_misdeclared_write_is_not_split(void **state)
-{
-    fixture *test = *state;
-    LAUNCH(test, "add", "writes to `values` may meet",
-           CLEAVE_ARGS(CLEAVE_ARRAY(test->values), CLEAVE_VALUE((int)N), CLEAVE_VALUE(1)));
-    LAUNCH(test, "add", "`values` is declared as only read",
-           CLEAVE_ARGS(CLEAVE_READS(test->values), CLEAVE_VALUE((int)N), CLEAVE_VALUE(10)));
-    LAUNCH(test, "add", NULL,
-           CLEAVE_ARGS(CLEAVE_UPDATES(test->values), CLEAVE_VALUE((int)N), CLEAVE_VALUE(100)));
-    for (int i = 0; i < N; i++)
-        test->model[i] += 111;
-    assert_array_holds(test->values, test->model);
-}
-
 static int compare_ints(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
@@ -166,7 +152,7 @@ static void variables_keep_one_value(void **state)
     OK(cleave_module_variable(test->module, "launches_seen", &seen));
     OK(cleave_module_variable(test->module, "table", &table));
     for (int i = 0; i < 2; i++)
-        LAUNCH(test, "count_launch", "`launches_seen`", .arg_count = 0);
+        LAUNCH(test, "count_launch", NULL, .arg_count = 0);
     assert_array_holds(seen, &(unsigned){42});
 
     LAUNCH(test, "fill_table", NULL, CLEAVE_ARGS(CLEAVE_VALUE(3)),
@@ -208,7 +194,7 @@ static void atomics_are_not_taken_to_stay_in_a_blocks_own_cells(void **state)
     cleave_array *bins = test_array(
         test->context, (cleave_array_desc){.label = "bins", .shape = {3}, .element_size = 4},
         (int[3]){0});
-    LAUNCH(test, "count_remainders", "writes to `bins` may meet",
+    LAUNCH(test, "count_remainders", NULL,
            CLEAVE_ARGS(CLEAVE_READS(test->values), CLEAVE_UPDATES(bins)));
     assert_array_holds(bins, (int[3]){683, 683, 682});
 }
@@ -216,7 +202,7 @@ static void atomics_are_not_taken_to_stay_in_a_blocks_own_cells(void **state)
 static void a_managed_variable_keeps_one_value(void **state)
 {
     fixture *test = *state;
-    LAUNCH(test, "set_managed", "", CLEAVE_ARGS(CLEAVE_VALUE(70)));
+    LAUNCH(test, "set_managed", NULL, CLEAVE_ARGS(CLEAVE_VALUE(70)));
     OK(cleave_launch(
         test_kernel(test->module, "use_managed"),
         &(cleave_launch_desc){.grid = {N / BLOCK},
@@ -270,7 +256,6 @@ int main(int argc, char **argv)
 {
     test_choose_devices(argc, argv);
     const struct CMUnitTest tests[] = {
-        TEST(an_undeclared_or_misdeclared_write_is_not_split),
         TEST(a_used_atomic_result_is_not_split_whatever_is_declared),
         TEST(stored_pointers_are_the_programs_and_can_be_followed),
         TEST(an_end_pointer_moves_with_its_array),

@@ -1,0 +1,311 @@
+/* When a launch is analysed and planned anew, and how declarations are held against the analysis.
+ */
+#include "api/harness.h"
+
+#include "stepping_ptx.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+
+enum {
+    N = 1024,
+    BLOCK = 32,
+    BLOCKS = N / BLOCK,
+    STEPS = 24,
+    SETTLED = 12,
+};
+
+typedef struct fixture {
+    cleave_context *context;
+    cleave_module *module;
+    cleave_array *values; /* holds `model` */
+    cleave_array *table;  /* holds each element's index */
+    int model[N];
+    cleave_stats settled;
+} fixture;
+
+static cleave_array *new_line(const fixture *test, const char *label, const int *contents)
+{
+    return test_array(test->context,
+                      (cleave_array_desc){.label = label, .shape = {N}, .element_size = 4},
+                      contents);
+}
+
+static int set_up(void **state)
+{
+    fixture *test = calloc(1, sizeof *test);
+    *state = test;
+    test->context = test_context(4);
+    test->module = test_module(test->context, stepping_ptx);
+    int indices[N];
+    for (int i = 0; i < N; i++)
+        indices[i] = i;
+    test->values = new_line(test, "values", test->model);
+    test->table = new_line(test, "table", indices);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    cleave_context_destroy(((fixture *)*state)->context);
+    free(*state);
+    return 0;
+}
+
+static cleave_status try_launch(const fixture *test, const char *name, uint32_t blocks,
+                                cleave_launch_desc desc)
+{
+    desc.grid[0] = blocks;
+    desc.block[0] = BLOCK;
+    return cleave_launch(test_kernel(test->module, name), &desc);
+}
+
+static void launch(const fixture *test, const char *name, uint32_t blocks, cleave_launch_desc desc)
+{
+    cleave_launch_report report;
+    desc.report = &report;
+    OK(try_launch(test, name, blocks, desc));
+    assert_int_equal(report.pieces, 4);
+}
+
+#define ARGS(...) ((cleave_launch_desc){CLEAVE_ARGS(__VA_ARGS__)})
+
+static void end_step(fixture *test, int step, int added, int added_by_block)
+{
+    for (int i = 0; i < N; i++)
+        test->model[i] += added + added_by_block * (i / BLOCK);
+    if (step == SETTLED)
+        test->settled = test_stats(test->context);
+}
+
+static void assert_plans_were_kept(const fixture *test)
+{
+    assert_int_equal(test_stats(test->context).plans_built, test->settled.plans_built);
+    assert_array_holds(test->values, test->model);
+}
+
+static void a_time_step_passed_by_value_needs_no_new_analysis(void **state)
+{
+    fixture *test = *state;
+    for (int step = 0; step < STEPS; step++) {
+        launch(test, "add_time", BLOCKS,
+               ARGS(CLEAVE_ARRAY(test->values), CLEAVE_VALUE((int)N),
+                    CLEAVE_VALUE(2.0F * (float)step), CLEAVE_VALUE(step)));
+        end_step(test, step, 2 * step + step % 2 * step, 0);
+    }
+    assert_int_equal(test_stats(test->context).analyses, 1);
+    assert_plans_were_kept(test);
+
+    launch(
+        test, "add_time", BLOCKS,
+        ARGS(CLEAVE_ARRAY(test->values), CLEAVE_VALUE(N - 1), CLEAVE_VALUE(0.0F), CLEAVE_VALUE(0)));
+    assert_int_equal(test_stats(test->context).analyses, 2);
+}
+
+static void a_step_number_that_indexes_a_table_keeps_its_plan(void **state)
+{
+    fixture *test = *state;
+    for (int step = 0; step < STEPS; step++) {
+        launch(test, "add_from_table", BLOCKS,
+               ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(test->table), CLEAVE_VALUE(step)));
+        end_step(test, step, step, 0);
+    }
+    assert_int_equal(test_stats(test->context).analyses, 2);
+    assert_plans_were_kept(test);
+}
+
+static void so_does_one_that_picks_a_row_or_moves_the_tables_pointer(void **state)
+{
+    fixture *test = *state;
+    for (int step = 0; step < STEPS; step++) {
+        launch(test, "add_row_of_table", BLOCKS,
+               ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(test->table), CLEAVE_VALUE(step)));
+        launch(test, "add_from_table", BLOCKS,
+               ARGS(CLEAVE_ARRAY(test->values),
+                    CLEAVE_ARRAY(test->table, .byte_offset = 4 * (uint64_t)step), CLEAVE_VALUE(0)));
+        end_step(test, step, step * BLOCKS + step, 1);
+    }
+    assert_int_equal(test_stats(test->context).analyses, 4);
+    assert_plans_were_kept(test);
+}
+
+static void a_step_number_in_a_guard_keeps_its_plan_while_the_guard_holds(void **state)
+{
+    fixture *test = *state;
+    for (int step = 0; step < STEPS; step++) {
+        launch(test, "add_while_table_lasts", BLOCKS,
+               ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(test->table), CLEAVE_VALUE(step),
+                    CLEAVE_VALUE((int)STEPS)));
+        end_step(test, step, step, 0);
+    }
+    assert_plans_were_kept(test);
+}
+
+static void a_step_number_that_picks_the_table_is_not_ignored(void **state)
+{
+    fixture *test = *state;
+    cleave_array *other = new_line(test, "other", NULL);
+    for (int step = 0; step < STEPS; step++) {
+        OK(cleave_array_fill(other, &(int){1000 * step}));
+        launch(test, "add_from_either", BLOCKS,
+               ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(test->table), CLEAVE_ARRAY(other),
+                    CLEAVE_VALUE(step)));
+        end_step(test, step, step % 4 == 3 ? 1000 * step : step, 0);
+    }
+    assert_array_holds(test->values, test->model);
+}
+
+static size_t heap_in_use(const fixture *test)
+{
+    OK(cleave_context_wait(test->context));
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void a_footprint_that_moves_on_every_launch_takes_bounded_memory(void **state)
+{
+    enum {
+        ROUND = 1500,
+        WINDOW = 4 * BLOCK,
+        LENGTH = 2 * ROUND + WINDOW
+    };
+    fixture *test = *state;
+    static int model[LENGTH];
+    cleave_array *line =
+        test_array(test->context, (cleave_array_desc){.shape = {LENGTH}, .element_size = 4}, model);
+    size_t in_use[3] = {heap_in_use(test)};
+    for (int first = 0; first < 2 * ROUND; first++) {
+        launch(test, "add_in_window", WINDOW / BLOCK,
+               ARGS(CLEAVE_ARRAY(line), CLEAVE_VALUE(first)));
+        for (int i = 0; i < WINDOW; i++)
+            model[first + i]++;
+        if ((first + 1) % ROUND == 0)
+            in_use[(first + 1) / ROUND] = heap_in_use(test);
+    }
+    assert_int_equal(test_stats(test->context).analyses, 2 * ROUND);
+    assert_array_holds(line, model);
+    /* The first round fills the caches. Sanitizers keep a heap of their own, and report none. */
+    assert_true(in_use[2] <= in_use[1] + (in_use[1] - in_use[0]) / 10);
+}
+
+static void a_size_in_constant_memory_is_followed_while_the_host_knows_it(void **state)
+{
+    fixture *test = *state;
+    cleave_array *width = NULL;
+    OK(cleave_module_variable(test->module, "width", &width));
+    for (int cells = 100; cells > 20; cells -= 37) {
+        OK(cleave_array_upload(width, &cells));
+        launch(test, "number_rows", 8, ARGS(CLEAVE_ARRAY(test->values)));
+        for (int i = 0; i < 8 * cells; i++)
+            test->model[i] = i / cells;
+        assert_array_holds(test->values, test->model);
+    }
+    const int cells = 120;
+    OK(cleave_array_copy(
+        width,
+        test_array(test->context, (cleave_array_desc){.shape = {4}, .element_size = 1}, &cells)));
+    cleave_launch_report report;
+    OK(try_launch(
+        test, "number_rows", 8,
+        (cleave_launch_desc){CLEAVE_ARGS(CLEAVE_ARRAY(test->values)), .report = &report}));
+    assert_int_equal(report.pieces, 1);
+    for (int i = 0; i < 8 * cells; i++)
+        test->model[i] = i / cells;
+    assert_array_holds(test->values, test->model);
+}
+
+static void a_declaration_that_is_surely_too_small_is_refused_every_time(void **state)
+{
+    fixture *test = *state;
+    for (int round = 0; round < 2; round++) {
+        FAILS(CLEAVE_ERROR_ARGUMENT,
+              "declared for `values` is too small: block (7,0,0) reads element 256 (stepping.cu:",
+              try_launch(test, "add_in_window", BLOCKS,
+                         ARGS(CLEAVE_UPDATES(test->values), CLEAVE_VALUE(1))));
+        OK(try_launch(test, "add_in_window", BLOCKS,
+                      ARGS(CLEAVE_UPDATES(test->values), CLEAVE_VALUE(0))));
+        end_step(test, 0, 1, 0);
+    }
+    FAILS(CLEAVE_ERROR_ARGUMENT,
+          "declared for `values` is too small: block (0,0,0) writes element 0",
+          try_launch(test, "add_in_window", BLOCKS,
+                     ARGS(CLEAVE_READS(test->values), CLEAVE_VALUE(0))));
+    FAILS(CLEAVE_ERROR_ARGUMENT,
+          "declared for `table` is too small: block (0,0,0) reads element 900",
+          try_launch(
+              test, "add_from_table", BLOCKS,
+              ARGS(CLEAVE_UPDATES(test->values), CLEAVE_READS(test->table), CLEAVE_VALUE(900))));
+    FAILS(CLEAVE_ERROR_ARGUMENT, "is too small: block (0,0,0) reads element 128",
+          try_launch(test, "add_in_strides", 4,
+                     ARGS(CLEAVE_UPDATES(test->values, .cells_per_block = {BLOCK}),
+                          CLEAVE_VALUE((int)N))));
+    assert_array_holds(test->values, test->model);
+}
+
+static void a_declaration_that_rests_on_the_data_is_trusted(void **state)
+{
+    fixture *test = *state;
+    int from[N] = {[0] = 1, [1] = 42};
+    launch(test, "copy_next_if_odd", BLOCKS,
+           ARGS(CLEAVE_WRITES(test->values), CLEAVE_READS(new_line(test, "from", from))));
+    test->model[0] = 42;
+    assert_array_holds(test->values, test->model);
+}
+
+static void cpu_devices_catch_a_declaration_that_the_data_breaks(void **state)
+{
+    fixture *test = *state;
+    if (test_on_cuda())
+        skip();
+    launch(test, "copy_next_if_odd", BLOCKS,
+           ARGS(CLEAVE_WRITES(test->values),
+                CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1}))));
+    FAILS(CLEAVE_ERROR_KERNEL,
+          "kernel copy_next_if_odd, block (7,0,0) read `from` at element 256, outside",
+          cleave_context_wait(test->context));
+    assert_int_equal(cleave_array_fill(test->values, &(int){0}), CLEAVE_ERROR_KERNEL);
+}
+
+static void and_a_write_likewise(void **state)
+{
+    fixture *test = *state;
+    if (test_on_cuda())
+        skip();
+    launch(test, "mark_if_odd", BLOCKS,
+           ARGS(CLEAVE_WRITES(test->values),
+                CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1}))));
+    FAILS(CLEAVE_ERROR_KERNEL, "block (7,0,0) wrote `values` at element 256, outside",
+          cleave_context_wait(test->context));
+}
+
+static void a_write_that_was_not_declared_but_may_happen_is_inferred(void **state)
+{
+    fixture *test = *state;
+    launch(test, "mark_if_odd", BLOCKS,
+           ARGS(CLEAVE_READS(test->values),
+                CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1}))));
+    test->model[256] = 1;
+    assert_array_holds(test->values, test->model);
+}
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
+int main(int argc, char **argv)
+{
+    test_choose_devices(argc, argv);
+    const struct CMUnitTest tests[] = {
+        TEST(a_time_step_passed_by_value_needs_no_new_analysis),
+        TEST(a_step_number_that_indexes_a_table_keeps_its_plan),
+        TEST(so_does_one_that_picks_a_row_or_moves_the_tables_pointer),
+        TEST(a_step_number_in_a_guard_keeps_its_plan_while_the_guard_holds),
+        TEST(a_step_number_that_picks_the_table_is_not_ignored),
+        TEST(a_footprint_that_moves_on_every_launch_takes_bounded_memory),
+        TEST(a_size_in_constant_memory_is_followed_while_the_host_knows_it),
+        TEST(a_declaration_that_is_surely_too_small_is_refused_every_time),
+        TEST(a_declaration_that_rests_on_the_data_is_trusted),
+        TEST(cpu_devices_catch_a_declaration_that_the_data_breaks),
+        TEST(and_a_write_likewise),
+        TEST(a_write_that_was_not_declared_but_may_happen_is_inferred),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
