@@ -22,6 +22,7 @@ static const sum *base_of(machine *run, uint32_t place, uint32_t object, uint32_
         return NULL;
     /* It is the same in every turn of a loop, though it is made at its first use. */
     made->from.youngest = 0;
+    made->from.by_thread = place == PLACE_PRIVATE;
     made->alignment = alignment;
     made->place = place;
     made->object = object;

@@ -21,8 +21,9 @@ typedef struct lineage {
     uint64_t places;   /* a bit for each place that it may point into: see place_bit */
     uint32_t youngest; /* the greatest id of a symbol that has a value only where it was made */
     uint16_t depth;
-    bool is_data;  /* something that the analysis doesn't follow, such as a load or a float */
-    bool is_guess; /* a stand-in from a trial run of a loop */
+    bool is_data;   /* something that the analysis doesn't follow, such as a load or a float */
+    bool by_thread; /* it may differ between the threads of a block */
+    bool is_guess;  /* a stand-in from a trial run of a loop */
 } lineage;
 
 typedef struct term {
@@ -118,8 +119,11 @@ void *intern(algebra *math, intern_table *table, uint64_t hash, const void *item
 
 static inline lineage lineage_join(lineage a, lineage b)
 {
-    return (lineage){a.places | b.places, a.youngest > b.youngest ? a.youngest : b.youngest,
-                     a.depth > b.depth ? a.depth : b.depth, a.is_data || b.is_data,
+    return (lineage){a.places | b.places,
+                     a.youngest > b.youngest ? a.youngest : b.youngest,
+                     a.depth > b.depth ? a.depth : b.depth,
+                     a.is_data || b.is_data,
+                     a.by_thread || b.by_thread,
                      a.is_guess || b.is_guess};
 }
 

@@ -9,7 +9,8 @@ enum {
 
 const formula ALWAYS = {.kind = FORMULA_TRUE, .size = 1, .hash = 1};
 const formula NEVER = {.kind = FORMULA_FALSE, .size = 1, .hash = 2};
-const formula MAYBE = {.kind = FORMULA_MAYBE, .size = 1, .hash = 3, .from.is_data = true};
+const formula MAYBE = {
+    .kind = FORMULA_MAYBE, .size = 1, .hash = 3, .from = {.is_data = true, .by_thread = true}};
 
 static bool same_formula(const void *first, const void *second)
 {

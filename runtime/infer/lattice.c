@@ -4,6 +4,7 @@
 
 enum {
     FEW_VALUES = 3,
+    LARGEST_MODULUS = 4,
     MOST_ROWS_OF_AN_ELIMINATION = 3,
     MOST_MOVES = 64,
 };
@@ -211,6 +212,67 @@ static region peel(const projector *job, const integer_system *system, peeling h
     return all;
 }
 
+/* A row such as (x + y) % 2 == 0, whose quotient appears nowhere else. */
+typedef struct congruence {
+    uint32_t row, quotient;
+    uint32_t slowest; /* of its other variables, in the address */
+} congruence;
+
+static bool find_congruence(const integer_system *system, congruence *found)
+{
+    for (uint32_t i = 1; i < system->row_count; i++) {
+        const row *each = &system->rows[i];
+        uint32_t elsewhere = 0;
+        for (uint32_t k = 0; k < system->row_count; k++)
+            elsewhere |= k == i ? 0 : system->rows[k].used;
+        uint32_t own = each->used & ~elsewhere;
+        if (__builtin_popcount(own) != 1 || __builtin_popcount(each->used) < 3)
+            continue;
+        *found = (congruence){i, (uint32_t)__builtin_ctz(own),
+                              (uint32_t)__builtin_ctz(each->used & ~own)};
+        FOR_COLUMNS (column, each->used & ~own)
+            if (wide_abs(row_factor(&system->rows[0], column)) >
+                wide_abs(row_factor(&system->rows[0], found->slowest)))
+                found->slowest = column;
+        if (wide_abs(each->factors[found->quotient]) <= LARGEST_MODULUS)
+            return true;
+    }
+    return false;
+}
+
+/* For each residue of one variable, the quotient takes up the rest of it. */
+static region split_by_residue(const projector *job, const integer_system *system, congruence how)
+{
+    wide factor = system->rows[how.row].factors[how.quotient];
+    wide modulus = wide_abs(factor);
+    region all = {0};
+    for (wide residue = 0; residue < modulus; residue++) {
+        integer_system own;
+        system_copy(&own, system);
+        interval *range = &own.columns[how.slowest];
+        *range = (interval){wide_ceiling(range->low - residue, modulus),
+                            wide_floor(range->high - residue, modulus)};
+        row *each = &own.rows[how.row];
+        wide times = each->factors[how.slowest];
+        row value;
+        row_begin(&value, *range);
+        row_set(&value, how.slowest, modulus);
+        value.constant = residue;
+        if (range->low > range->high)
+            continue;
+        if (interval_add(&own.columns[how.quotient], factor < 0 ? -times : times, *range)) {
+            each->constant += times * residue;
+            row_set(each, how.slowest, 0);
+        } else {
+            system_drop_row(&own, how.row);
+        }
+        system_substitute(&own, how.slowest, &value);
+        if (system_tighten(&own))
+            all = region_union(job->memory, all, system_project(job, &own));
+    }
+    return all;
+}
+
 /* Gives up on the last row. If the address has a multiple of it, as it has of a remainder, that
  * part of the address at least keeps the row's bounds. */
 static void relax(integer_system *system)
@@ -294,6 +356,9 @@ region system_project(const projector *job, integer_system *system)
         if (is_spent || !(merge_columns(system) || clip_address(system) ||
                           pivot_on_remainder(system) || eliminate_any(system, true))) {
             peeling how = best_peeling(system);
+            congruence modular;
+            if (!is_spent && how.others > FEW_VALUES && find_congruence(system, &modular))
+                return split_by_residue(job, system, modular);
             bool is_eliminated =
                 !is_spent && how.others > FEW_VALUES && eliminate_any(system, false);
             if (!is_spent && !is_eliminated &&

@@ -264,6 +264,16 @@ static operand bit_count(const reading *now)
                : emit(now->job, made, made.detail == PTX_OP_BREV ? now->bits : 32);
 }
 
+static void shuffle(const reading *now)
+{
+    const ptx_operand *to = &now->instruction->operands[0];
+    operand own = source(now, 1);
+    operand other = binary(now, DO_SHUFFLE, own, source(now, 4));
+    if (to->kind == PTX_OPERAND_PAIR)
+        write_unknown(now->job, &to->items[1]);
+    write_operand(now->job, to->kind == PTX_OPERAND_PAIR ? &to->items[0] : to, other);
+}
+
 static operand distance(const reading *now)
 {
     operand larger = of_two(now, DO_MAX);
@@ -331,8 +341,8 @@ bool lower_integer(lowering *job, const ptx_instruction *instruction)
     reading now = {job, instruction, instruction->types[0], type_bits(instruction->types[0])};
     if (instruction->operand_count < 2 || now.type == PTX_TYPE_B128)
         return false;
-    if (instruction->opcode == PTX_OP_SETP) {
-        set_predicate(&now);
+    if (instruction->opcode == PTX_OP_SETP || instruction->opcode == PTX_OP_SHFL) {
+        (instruction->opcode == PTX_OP_SETP ? set_predicate : shuffle)(&now);
         return true;
     }
     bool is_integer = ptx_type_is_integer(now.type) && !says(&now, "sat") && !says(&now, "relu");

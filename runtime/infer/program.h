@@ -31,6 +31,7 @@ typedef enum step_code {
     DO_EITHER,
     DO_NOT,
     DO_SELECT,    /* from[2] ? from[0] : from[1] */
+    DO_SHUFFLE,   /* from[0] as another thread of the warp has it, with the member mask from[1] */
     DO_BITS,      /* `detail` is the opcode: popc, clz, bfind or brev */
     DO_INDEX,     /* `detail` is 3 * special + axis, for the specials from %tid to %nctaid */
     DO_OBJECT,    /* the address of the private object `detail` */

@@ -49,6 +49,29 @@ static const sum *count_bits(machine *run, const step *now, const sum *of)
     return sum_constant(run->math, result);
 }
 
+/* If every thread of the block gets here, the other one has the same sum, with its own indices. */
+static const sum *shuffled(machine *run, const sum *own, const sum *members)
+{
+    const uint32_t *size = run->launch->block;
+    if (!own || !sum_is_constant(members) || (uint32_t)members->constant != UINT32_MAX ||
+        run->thread || size[0] * size[1] * size[2] % 32)
+        return NULL;
+    for (const path *on = run->at.known; on; on = on->parent)
+        if (on->fact->from.by_thread)
+            return NULL;
+    linear shared;
+    interval rest = {0, 0};
+    linear_set(&shared, own);
+    for (uint32_t i = 0; i < own->count; i++) {
+        if (own->terms[i].symbol->from.by_thread) {
+            interval_add(&rest, own->terms[i].factor, own->terms[i].symbol->range);
+            shared.terms[i].factor = 0;
+        }
+    }
+    return sum_add(run->math, sum_of_linear(run->math, &shared),
+                   sum_free(run->math, rest, own->from));
+}
+
 static const sum *compare(vantage *at, const step *now, const sum *a, const sum *b)
 {
     if (now->code == DO_EQUAL)
@@ -112,6 +135,8 @@ static const sum *compute(machine *run, const step *now, const sum *a, const sum
         return combine_predicates(&run->at, now, a, b);
     case DO_SELECT:
         return select_by(&run->at, test_predicate(&run->at, c), a, b);
+    case DO_SHUFFLE:
+        return shuffled(run, a, b);
     case DO_BITS:
         return a ? count_bits(run, now, a) : NULL;
     case DO_INDEX:

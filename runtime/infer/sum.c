@@ -180,6 +180,7 @@ symbol *symbol_new(algebra *math, interval range, lineage from)
 {
     from.youngest = math->symbol_count;
     from.depth = 0;
+    from.by_thread = from.youngest >= INDEX_SYMBOLS / 2;
     symbol made = {.id = math->symbol_count++, .range = range, .from = from};
     return arena_copy(&math->memory, &made, 1, sizeof made);
 }
