@@ -47,8 +47,8 @@ static bool run_cleave(void *work, int steps)
         cleave_launch_desc launch = {
             .grid = {(uint32_t)(both->nx + 15) / 16, (uint32_t)(both->ny + 15) / 16},
             .block = {16, 16},
-            CLEAVE_ARGS(CLEAVE_READS(both->in, .reach = {1, 1}), CLEAVE_WRITES(both->out),
-                        CLEAVE_VALUE(both->nx), CLEAVE_VALUE(both->ny), CLEAVE_VALUE(0.2F))};
+            CLEAVE_ARGS(CLEAVE_ARRAY(both->in), CLEAVE_ARRAY(both->out), CLEAVE_VALUE(both->nx),
+                        CLEAVE_VALUE(both->ny), CLEAVE_VALUE(0.2F))};
         if (!SUCCEEDS(cleave_launch(both->diffuse, &launch)))
             return false;
         cleave_array *written = both->out;

@@ -77,8 +77,7 @@ static cleave_status step_raw(const trial *run)
     cleave_array_describe(run->out, &out);
     cleave_launch_desc launch = whole_grid(run);
     launch.raw_args = (void *[]){&in.address, &out.address, &side};
-    launch.footprints = (const cleave_arg[]){with_halo(run->in), CLEAVE_WRITES(run->out)};
-    launch.footprint_count = 2;
+
     return cleave_launch(run->kernel, &launch);
 }
 
@@ -136,8 +135,8 @@ static const struct style {
     bool tiled;
     cleave_status (*step)(const trial *run);
 } STYLES[STYLE_COUNT] = {
-    [STYLE_HALOS] = {"a launch with halos", "mix_neighbours", false, step_declared},
-    [STYLE_RAW] = {"a launch with raw arguments", "mix_neighbours", false, step_raw},
+    [STYLE_HALOS] = {"a launch with declared halos", "mix_neighbours", false, step_declared},
+    [STYLE_RAW] = {"a launch with inferred halos", "mix_neighbours", false, step_raw},
     [STYLE_UNSPLIT] = {"a launch that is not split", "mix_neighbours", false, step_unsplit},
     [STYLE_REDUCTION] = {"a reduction", "mix_neighbours", false, step_reduced},
     [STYLE_VIEWS] = {"a kernel that takes views", "mix_views", true, step_views},

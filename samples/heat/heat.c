@@ -36,11 +36,10 @@ int main(void)
     for (int step = 0; step < STEPS; step++) {
         cleave_array *in = u[step % 2], *out = u[1 - step % 2];
         /* A block reads one cell beyond its own. From that, cleave knows which halos to move. */
-        cleave_launch_desc launch = {.grid = {NX / 16, NY / 16},
-                                     .block = {16, 16},
-                                     CLEAVE_ARGS(CLEAVE_READS(in, .reach = {1, 1}),
-                                                 CLEAVE_WRITES(out), CLEAVE_VALUE(NX),
-                                                 CLEAVE_VALUE(NY))};
+        cleave_launch_desc launch = {
+            .grid = {NX / 16, NY / 16},
+            .block = {16, 16},
+            CLEAVE_ARGS(CLEAVE_ARRAY(in), CLEAVE_ARRAY(out), CLEAVE_VALUE(NX), CLEAVE_VALUE(NY))};
         check(cleave_launch(diffuse, &launch));
     }
     check(cleave_array_download(u[STEPS % 2], plate));

@@ -7,13 +7,10 @@ static cleave_status launch_step(cleave_kernel *kernel, const field *plate, clea
                                  cleave_array *out, float alpha)
 {
     launch_shape shape = launch_shape_for(plate->shape[0], plate->shape[1]);
-    uint64_t width = shape.block[0], height = shape.block[1] * (uint64_t)shape.rows_per_thread;
     const cleave_launch_desc desc = {
         .grid = {shape.grid[0], shape.grid[1]},
         .block = {shape.block[0], shape.block[1]},
-        CLEAVE_ARGS(CLEAVE_READS(in, .cells_per_block = {width, height}, .reach = {1, 1}),
-                    CLEAVE_WRITES(out, .cells_per_block = {width, height}),
-                    CLEAVE_VALUE((long long)plate->shape[0]),
+        CLEAVE_ARGS(CLEAVE_ARRAY(in), CLEAVE_ARRAY(out), CLEAVE_VALUE((long long)plate->shape[0]),
                     CLEAVE_VALUE((long long)plate->shape[1]), CLEAVE_VALUE(shape.rows_per_thread),
                     CLEAVE_VALUE(alpha)),
     };
