@@ -205,7 +205,8 @@ static const char *why_unbounded(const launch_job *job, const ptx_pointers *poin
 {
     if (job->kernel->traits.touches_everything)
         return job->kernel->traits.why_never_split;
-    if (pointers->leaks_pointer || pointers->follows_unknown_pointer)
+    if (pointers->leaks_pointer ||
+        (pointers->follows_unknown_pointer && !pointers->only_doubts_an_address))
         return pointers->reason;
     /* The distance between two arrays leads from one into the other. */
     for (uint32_t i = 0; i < pointers->pair_count; i++) {
@@ -214,6 +215,22 @@ static const char *why_unbounded(const launch_job *job, const ptx_pointers *poin
             return "it compares or subtracts pointers into different arrays";
     }
     return NULL;
+}
+
+/* An index into a struct's pointers may seem to reach its numbers, until the arguments are known.
+ */
+static cleave_status settle_doubt(launch_job *job, const ptx_pointers *pointers,
+                                  const char **unbounded)
+{
+    array_call *call = &job->call;
+    TRY(launch_infer(job));
+    if (call->analysis.summary && infer_knows_every_array(call->analysis.summary))
+        return CLEAVE_OK;
+    call->arrays.count = call->uses.count = job->ways.count = job->relocations.count = 0;
+    call->analysis = (remembered){0};
+    call->check_cut = NULL;
+    *unbounded = pointers->reason;
+    return CLEAVE_OK;
 }
 
 static cleave_status refuse_views(const char *why)
@@ -244,14 +261,16 @@ cleave_status launch_find_arrays(launch_job *job)
             TRY(reach_outside(job, words[i], pointers->words[i].is_address));
 
     const char *unbounded = why_unbounded(job, pointers, words);
-    if (unbounded && job->call.by_boxes)
-        return refuse_views(unbounded);
-    if (unbounded) {
-        reach_everything(job, unbounded);
-    } else {
+    if (!unbounded) {
         TRY(reach_by_words(job, pointers, words));
         TRY(reach_variables(job, pointers));
     }
+    if (!unbounded && pointers->only_doubts_an_address)
+        TRY(settle_doubt(job, pointers, &unbounded));
+    if (unbounded && job->call.by_boxes)
+        return refuse_views(unbounded);
+    if (unbounded)
+        reach_everything(job, unbounded);
     if (job->call.scratch.failed)
         return FAIL_NO_HOST_MEMORY();
     if (job->call.by_boxes)

@@ -137,5 +137,6 @@ cleave_status launch_infer(launch_job *job)
     call->context->core.stats.analyses += call->analysis.is_new && !job->is_explained;
     call->check_cut = has_declarations ? check_declarations : NULL;
     call->check_user = job;
+call->memo = job->kernel->memo;
     return CLEAVE_OK;
 }

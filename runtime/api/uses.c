@@ -151,6 +151,15 @@ cleave_status call_declared_footprint(const array_call *call, uint32_t array, ar
     return CLEAVE_OK;
 }
 
+static void add_inferred(const array_call *call, uint32_t array, arena *memory,
+                         const block_range *blocks, footprint *print)
+{
+    footprint found = infer_memo_footprint(call->memo, array, memory, blocks);
+    found.reads = region_union(memory, found.reads, print->reads);
+    found.writes = region_union(memory, found.writes, print->writes);
+    *print = found;
+}
+
 static cleave_status check_cut(void *user, arena *memory, const plan_cut *cut)
 {
     const array_call *call = user;
@@ -165,8 +174,7 @@ static cleave_status find_footprints(void *user, arena *memory, const block_rang
         const array_use *use = &call->uses.items[i];
         footprint *print = &footprints[use->array];
         if (use->is_inferred && call->analysis.summary)
-            infer_array_footprint(call->analysis.summary, &call->inferred, use->array, memory,
-                                  blocks, print);
+            add_inferred(call, use->array, memory, blocks, print);
         else
             TRY(add_footprint(call, use, memory, blocks, print));
     }

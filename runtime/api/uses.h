@@ -32,6 +32,7 @@ typedef struct array_call {
     uint64_t granule[3]; /* the cells in a "block", where the planner cuts a whole array */
 
     infer_launch inferred;
+    infer_memo *memo;
     remembered analysis;
     /* Optional: may refuse the cut of a plan that is being made. */
     cleave_status (*check_cut)(void *user, arena *memory, const plan_cut *cut);

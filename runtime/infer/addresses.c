@@ -277,6 +277,7 @@ static void record(machine *run, const step *now, array_access made)
 
 static void record_anywhere(machine *run, const step *now, uint64_t places)
 {
+    run->summary->has_untraced_access = run->summary->has_untraced_access || places;
     unsigned needed = now->touch.how == PTX_WRITES ? PTX_WRITES | PTX_ATOMIC : now->touch.how;
     for (uint32_t i = 0; i < run->launch->array_count; i++)
         if (places & place_bit(PLACE_FIRST_ARRAY + i) && run->launch->arrays[i].access & needed)
@@ -292,8 +293,12 @@ static void access_at(machine *run, const step *now, tracked address, int *cases
                (array_access){.array = place.base->place - PLACE_FIRST_ARRAY,
                               .offset = place.offset,
                               .inputs = address.inputs});
-    if (place.base || place.places == place_bit(PLACE_SHARED))
+    if (place.base)
         return;
+    if (place.places == place_bit(PLACE_SHARED)) {
+        run->summary->has_untraced_access = true;
+        return;
+    }
     run->summary->deciding_inputs |= address.inputs;
     if (!choice || (*cases_left -= (int)choice->option_count) < 0) {
         record_anywhere(run, now, place.places);

@@ -47,6 +47,10 @@ void infer_summary_destroy(infer_summary *summary);
 /* NULL, or why the analysis gave up: then every block may do all that `access` allows. */
 const char *infer_why_unknown(const infer_summary *summary);
 
+/* Whether every access was traced to the pointer that it comes from. That holds even for a kernel
+ * that ptx/pointers.h suspects of following an unknown one. */
+bool infer_knows_every_array(const infer_summary *summary);
+
 /* Adds what some blocks may touch to each array's footprint. Bytes outside an array are left out.
  * Atomics that cannot be combined count as writes. Check `failed` on the arena afterwards. */
 void infer_footprints(const infer_summary *summary, const infer_launch *launch, arena *memory,

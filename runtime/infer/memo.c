@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "infer/fingerprint.h"
+#include "plan/footprint.h"
 #include "ptx/pointers.h"
 
 #include <stdatomic.h>
@@ -14,9 +15,16 @@ enum {
 };
 
 static const size_t MOST_BYTES = 8 * MIB;
+static const size_t PROJECTION_BYTES = MIB / 2;
 static const size_t FINGERPRINT_BYTES = 4 * MIB;
 /* Copying a table of this size to every partition costs about as much as planning again. */
 static const uint64_t LARGEST_TABLE_BYTES = MIB;
+
+typedef struct projection {
+    block_range blocks;
+    uint32_t array;
+    footprint print;
+} projection;
 
 typedef struct entry {
     infer_summary *summary;
@@ -25,6 +33,8 @@ typedef struct entry {
     ARENA_LIST(input) needed; /* the inputs that the footprints depend on */
     fingerprint *prints;      /* for each array, or NULL if they are too long */
     arena memory;
+    ARENA_LIST(projection) projections;
+    arena projection_memory;
 } entry;
 
 struct infer_memo {
@@ -50,6 +60,7 @@ static void release(entry *each)
 {
     infer_summary_destroy(each->summary);
     arena_release(&each->memory);
+    arena_release(&each->projection_memory);
 }
 
 static entry *entry_at(infer_memo *memo, size_t age)
@@ -191,7 +202,7 @@ static cleave_status analyse(infer_memo *memo, const infer_launch *launch, entry
 
 static size_t bytes_of(const entry *each)
 {
-    return each->memory.bytes + each->summary->math.memory.bytes;
+    return each->memory.bytes + each->projection_memory.bytes + each->summary->math.memory.bytes;
 }
 
 static void add_as_oldest(infer_memo *memo, const entry *fresh)
@@ -215,7 +226,7 @@ cleave_status infer_memo_find(infer_memo *memo, const infer_launch *launch, reme
         age++;
     bool is_new = age == memo->count;
     if (is_new) {
-        entry fresh = {0};
+        entry fresh = {.projection_memory.limit = PROJECTION_BYTES};
         cleave_status status = analyse(memo, launch, &fresh);
         if (status != CLEAVE_OK) {
             release(&fresh);
@@ -229,4 +240,22 @@ cleave_status infer_memo_find(infer_memo *memo, const infer_launch *launch, reme
     memo->by_age[0] = index;
     *found = (remembered){memo->entries[index].summary, memo->entries[index].serial, is_new};
     return CLEAVE_OK;
+}
+
+footprint infer_memo_footprint(infer_memo *memo, uint32_t array, arena *memory,
+                               const block_range *blocks)
+{
+    entry *latest = entry_at(memo, 0);
+    for (size_t i = 0; i < latest->projections.count; i++) {
+        const projection *each = &latest->projections.items[i];
+        if (each->array == array && memcmp(&each->blocks, blocks, sizeof *blocks) == 0)
+            return each->print;
+    }
+    footprint print = {0};
+    infer_array_footprint(latest->summary, &latest->launch, array, memory, blocks, &print);
+    arena *lasting = &latest->projection_memory;
+    projection kept = {*blocks, array, footprint_copy(lasting, &print)};
+    if (!memory->failed && !lasting->failed)
+        ARENA_PUSH(lasting, &latest->projections, kept);
+    return print;
 }

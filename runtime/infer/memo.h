@@ -20,4 +20,9 @@ void infer_memo_destroy(infer_memo *memo);
 
 cleave_status infer_memo_find(infer_memo *memo, const infer_launch *launch, remembered *found);
 
+/* As infer_array_footprint for the latest summary found, but remembered too: each new state of the
+ * arrays has the planner ask about the same pieces again. The result is borrowed likewise. */
+footprint infer_memo_footprint(infer_memo *memo, uint32_t array, arena *memory,
+                               const block_range *blocks);
+
 #endif

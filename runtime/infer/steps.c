@@ -4,8 +4,10 @@
 const sum *unknown_number(machine *run, unsigned bits, uint64_t places)
 {
     /* Narrow data is mostly unsigned, and wide data mostly signed. */
-    return sum_free(run->math, interval_of_type(bits, bits >= 32),
-                    (lineage){.places = places, .is_data = true});
+    const sum *number = sum_free(run->math, interval_of_type(bits, bits >= 32),
+                                 (lineage){.places = bits > 1 ? places : 0, .is_data = true});
+    /* As a choice between 0 and 1, a predicate merges with others into a plain formula. */
+    return bits > 1 ? number : predicate_of(&run->at, test_predicate(&run->at, number));
 }
 
 tracked read_value(machine *run, operand from)

@@ -121,3 +121,8 @@ const char *infer_why_unknown(const infer_summary *summary)
 {
     return summary->why_unknown;
 }
+
+bool infer_knows_every_array(const infer_summary *summary)
+{
+    return !summary->why_unknown && !summary->has_untraced_access;
+}

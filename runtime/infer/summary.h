@@ -40,6 +40,7 @@ struct infer_summary {
     const symbol *indices[INDEX_SYMBOLS];
     ARENA_LIST(array_access) accesses;
     ARENA_LIST(input) inputs;
+    bool has_untraced_access;
     uint64_t deciding_inputs; /* that decide which accesses happen, and to which arrays */
 };
 

@@ -129,7 +129,8 @@ bool flow_access(flow *f, fact address, unsigned access)
         use->access |= (uint8_t)access;
         *(address.doubt == DOUBT_NONE ? &use->is_address : &use->may_be_address) = true;
     } else {
-        flow_use_fact(f, address);
+        if (address.origin != ORIGIN_UNKNOWN)
+            flow_use_fact(f, address);
         flow_note(f, &result->unknown_address);
     }
     return true;

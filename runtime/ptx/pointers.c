@@ -106,6 +106,8 @@ static void summarise(ptx_pointers *pointers, const ptx_module *module, const ui
     for (uint32_t i = 0; i < module->variable_count; i++)
         variables[i] = found->variables[i].access;
     explain_all(pointers, module, found);
+    pointers->only_doubts_an_address =
+        found->unknown_address.happens && !found->unknown_code.happens && !pointers->leaks_pointer;
 }
 
 cleave_status ptx_pointers_analyse(const ptx_module *module, const ptx_function *kernel,

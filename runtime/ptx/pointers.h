@@ -37,6 +37,8 @@ typedef struct ptx_pointers {
     /* It may touch memory that none of the above accounts for: it follows a pointer that it loaded
      * or put together, runs code that we don't know, or was too large to analyse. */
     bool follows_unknown_pointer;
+    /* Nothing but an address is in doubt, so the arguments of a launch may yet rule that out. */
+    bool only_doubts_an_address;
     char reason[200]; /* for either: "it follows a pointer loaded from memory (list.cu:9)" */
 
     arena memory;

@@ -57,6 +57,22 @@ extern "C" __global__ void mark_if_odd(int *values, const int *from)
         values[thread_index() + 1] = 1;
 }
 
+struct components {
+    int *of[3];
+    int count, n;
+};
+
+extern "C" __global__ void add_to_components(components field)
+{
+    for (int i = 0; i < field.count && thread_index() < field.n; i++)
+        field.of[i][thread_index()] += i + 1;
+}
+
+extern "C" __global__ void add_here_or_through(int *values, int *const *others, int step)
+{
+    (step % 2 ? others[0] : values)[thread_index()] += 1;
+}
+
 extern "C" __global__ void add_in_strides(int *values, int n)
 {
     for (int i = thread_index(); i < n; i += gridDim.x * blockDim.x)

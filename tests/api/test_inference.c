@@ -214,6 +214,38 @@ static void a_size_in_constant_memory_is_followed_while_the_host_knows_it(void *
     assert_array_holds(test->values, test->model);
 }
 
+static void pointers_in_a_struct_may_be_indexed(void **state)
+{
+    fixture *test = *state;
+    struct {
+        int *of[3];
+        int count, n;
+    } field = {{test_address(test->table), test_address(test->values), NULL}, 2, N};
+    launch(test, "add_to_components", BLOCKS, ARGS(CLEAVE_VALUE(field)));
+    end_step(test, 0, 2, 0);
+    assert_array_holds(test->values, test->model);
+}
+
+static void a_pointer_from_memory_counts_only_in_launches_that_follow_it(void **state)
+{
+    fixture *test = *state;
+    cleave_array *far = new_line(test, "far", test->model);
+    cleave_array *others =
+        test_array(test->context, (cleave_array_desc){.shape = {1}, .element_size = 8},
+                   (void *[]){test_address(far)});
+    for (int step = 0; step < 4; step++) {
+        cleave_launch_report report;
+        OK(try_launch(test, "add_here_or_through", BLOCKS,
+                      (cleave_launch_desc){CLEAVE_ARGS(CLEAVE_ARRAY(test->values),
+                                                       CLEAVE_ARRAY(others), CLEAVE_VALUE(step)),
+                                           .report = &report}));
+        assert_int_equal(report.pieces, step % 2 ? 1 : 4);
+    }
+    end_step(test, 0, 2, 0);
+    assert_array_holds(test->values, test->model);
+    assert_array_holds(far, test->model);
+}
+
 static void a_declaration_that_is_surely_too_small_is_refused_every_time(void **state)
 {
     fixture *test = *state;
@@ -301,6 +333,8 @@ int main(int argc, char **argv)
         TEST(a_step_number_that_picks_the_table_is_not_ignored),
         TEST(a_footprint_that_moves_on_every_launch_takes_bounded_memory),
         TEST(a_size_in_constant_memory_is_followed_while_the_host_knows_it),
+        TEST(pointers_in_a_struct_may_be_indexed),
+        TEST(a_pointer_from_memory_counts_only_in_launches_that_follow_it),
         TEST(a_declaration_that_is_surely_too_small_is_refused_every_time),
         TEST(a_declaration_that_rests_on_the_data_is_trusted),
         TEST(cpu_devices_catch_a_declaration_that_the_data_breaks),

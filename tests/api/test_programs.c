@@ -197,8 +197,7 @@ static void assert_only_halos_move(const trial *tried, const cleave_launch_repor
     assert_int_equal(report->pieces, partitions);
     uint64_t cuts = partitions - !stepped->periodic;
     uint64_t halo = cuts * (uint64_t)stepped->halo_bytes(&stepped->sizes[current->odd]);
-    int factor = tried->launch.arguments[0].halo_factor;
-    assert_in_range(report->bytes_moved, halo, halo * (uint64_t)(factor ? factor : 1) * 105 / 100);
+    assert_in_range(report->bytes_moved, halo, halo * 105 / 100);
 }
 
 /* Even without steps there are two launches, so that the second meets what the first left. */

@@ -45,8 +45,6 @@ typedef struct argument {
     array_filling filling;
     /* Its indices depend on data, so any piece may be taken to read all of it. */
     bool read_whole;
-    /* Pieces may be taken to share this many times what they truly do. 0 stands for 1. */
-    int halo_factor;
 } argument;
 
 typedef struct constant_value {

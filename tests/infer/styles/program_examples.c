@@ -31,9 +31,8 @@ bool program_example(const example_sizes *sizes, size_t index, example *launch)
          {ARRAY_OF(FILL_BITS, 1, nx * ny), ARRAY_OF(FILL_BITS, 1, nx * ny), INT(nx), INT(ny)}},
         {"multiplyAdd", OVER_PLANE(nx, ny, 16, 16), ALONG_Y,
          {FLOATS(ny * depth), FLOATS(depth * nx), FLOATS(ny * nx), INT(ny), INT(nx), INT(depth)}},
-        /* A halo row may be taken with both of its colours. */
         {"relax", OVER_PLANE(ny - 2, ny - 2, 32, 8), ALONG_Y,
-         {FLOATS(ny * ny, .halo_factor = 2), FLOATS(ny * ny), INT(ny), INT(ny % 2)}},
+         {FLOATS(ny * ny), FLOATS(ny * ny), INT(ny), INT(ny % 2)}},
         {"residual", OVER_PLANE(ny - 2, ny - 2, 32, 8), ALONG_Y,
          {FLOATS(ny * ny), FLOATS(ny * ny), INT(ny), ZEROS(1)}},
         {"saxpy", {24}, {256}, .axis = ALONG_X,

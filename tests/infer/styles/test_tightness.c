@@ -186,8 +186,7 @@ static void check_tightness(trial *tried, uint32_t array, tally truth, tally inf
         complain(tried, "array %u seems to be written", array);
     if (!given || given->read_whole)
         return;
-    double allowed =
-        (double)truth.shared * TOLERANCE * (given->halo_factor ? given->halo_factor : 1);
+    double allowed = (double)truth.shared * TOLERANCE;
     if ((double)inferred.shared > allowed)
         complain(tried, "loose: pieces share %" PRIu64 " bytes of array %u, not %" PRIu64,
                  truth.shared, array, inferred.shared);
