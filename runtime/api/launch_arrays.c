@@ -151,7 +151,9 @@ static void reach_everything(launch_job *job, const char *why)
 {
     const engine *core = &job->call.context->core;
     job->placement = PLACE_SPLIT;
-    restrict_to(job, PLACE_ON_THE_FIRST, why);
+    /* A grid sync or a cluster also looks like a stray pointer, but is the better reason. */
+    restrict_to(job, PLACE_ON_THE_FIRST,
+                job->kernel->traits.why_never_split[0] ? job->kernel->traits.why_never_split : why);
     for (size_t i = 0; i < core->array_count; i++) {
         if (core->arrays[i]->layout.tiles || ((cleave_array *)core->arrays[i])->is_helper)
             continue;
