@@ -30,7 +30,6 @@ typedef enum piece_shape {
     PIECE_SLAB,
     PIECE_BOX,
     PIECE_GRID,
-    PIECE_SHAPES,
 } piece_shape;
 
 typedef struct checker {
@@ -234,6 +233,8 @@ static verdict check_piece(checker *c, unsigned block, const trace *run, piece_s
 
 static verdict check_blocks(checker *c)
 {
+    static const piece_shape larger[BLOCKS_PER_LAUNCH] = {PIECE_SLAB, PIECE_BOX, PIECE_SLAB,
+                                                          PIECE_GRID};
     arena memory = {0};
     placement placed = place(&memory, c->kernels, &c->launch, c->space, LAYOUT_OF_RUN);
     placement_fill(&placed, &c->launch, c->space);
@@ -244,8 +245,9 @@ static verdict check_blocks(checker *c)
         c->counts->blocks++;
         c->counts->unfinished_blocks += !run.reached_end;
         c->counts->accesses += run.accesses.count;
-        for (piece_shape shape = 0; shape < PIECE_SHAPES && !result; shape++)
-            result = check_piece(c, i, &run, shape);
+        result = check_piece(c, i, &run, PIECE_BLOCK);
+        if (!result)
+            result = check_piece(c, i, &run, larger[i]);
     }
     arena_release(&memory);
     return result;

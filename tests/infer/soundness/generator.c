@@ -13,7 +13,7 @@ enum {
     MAX_VARIABLES = 64,
     MAX_SCOPES = 64,
     /* A long kernel would touch everything, and then one access would hide a miss of another. */
-    MAX_EXPANSIONS = 150,
+    MAX_EXPANSIONS = 200,
     RARE_RULE_ODDS = 6,
 };
 
@@ -238,6 +238,7 @@ generated_kernel generate_kernel(arena *memory, uint64_t number)
     g.taste = test_random(&g.rng);
     g.max_nesting['E'] = (unsigned)test_random_between(&g.rng, 1, 3);
     g.max_nesting['S'] = (unsigned)test_random_between(&g.rng, 1, 3);
+    g.max_nesting['J'] = (unsigned)test_random_between(&g.rng, 1, 3);
     g.max_nesting['B'] = g.max_nesting['C'] = 2;
     for (int i = 0; i < 2; i++)
         g.kernel.atomics[i] = &atomic_calls[test_random(&g.rng) % COUNT_OF(atomic_calls)];

@@ -6,6 +6,7 @@ static const grammar_rule bodies[] = {
     {24, "$T @@x = $M; $B"},
     {16, "$T @@x = $M; $T @@y = $E; $B"},
     {8, "#T @@x = $M; #T @@y = $M; if (@x >= n || @y >= m) return; #T @@i = @y * n + @x; $B"},
+    {16, "$T @@x = $M; $T @@y = $L; $T @@v = $E; $J $J $P[$V] = 1; KEEP($P[$V + $V]);"},
     {1, "int @@x = $M; int @@y = __shfl_sync(__activemask(), (int)$E, $U); $B"},
     {1, "int @@x = $M; int @@y = __shfl_down_sync(__activemask(), @x, $N); $B"},
     {1, "int @@x = $M; int @@y = __shfl_xor_sync(__activemask(), (int)$U, 1); $B"},
@@ -20,7 +21,10 @@ static const grammar_rule bodies[] = {
 static const grammar_rule accesses[] = {
     {16, "$P[$I] = 1;"},
     {14, "KEEP($P[$I]);"},
-    {4, "$X"},
+    {3, "$X"},
+    {2, "$X $X"},
+    {1, "{ __shared__ int4 @s; copy_async(&@s, (int4 *)tally + ($I), $U & 15); }"},
+    {1, "if (threadIdx.x == 0) printf(\"%d %s\", (int)$V, (const char *)($P + $I));"},
     {2, "$P[$I] += 1;"},
     {2, "{ $T @i = $I; if (@i >= 0 && @i < $U) $P[@i] = 1; }"},
     {1, "KEEP(#P[#I - 1] + #P[#I] + #P[#I + $U]);"},
@@ -48,6 +52,31 @@ static const grammar_rule accesses[] = {
     {1, "{ __shared__ int @s[4]; KEEP(*($C ? @s : $P + $I)); }"},
 };
 
+/* These touch no array, so they can be long and still leave one access to be judged alone. */
+static const grammar_rule computations[] = {
+    {8, "$V = $E;"},
+    {6, "$V += $G;"},
+    {6, "$J $J"},
+    {8, "if ($C) { $J }"},
+    {6, "if ($C) { $J } else { $J }"},
+    {3, "if ($C) { if ($C) return; $J }"},
+    {2, "if ($C) { $J } else if ($C) { $J } else { return; }"},
+    {4, "$Q for ($T @@i = $L; @i < $W; @i += $G) { $J }"},
+    {3, "$Q for (int @i = 0; @i < $W; @i++) { $J if ($C) break; $J }"},
+    {2, "$Q for (int @i = 0; @i < $N; @i++) { if ($C) continue; $J }"},
+    {2, "$Q while (#V $R $W) { #V += $G; if ($C) { $J } }"},
+    {2, "{ auto @t = #V; $J if (@t $R #V) { $J } }"},
+    {1, "{ int @t = table[$L & 63]; if (@t $R $U) { $V += @t; } }"},
+    {1, "$Q for (int @i = 0, @t = 0; @i < $W; @i++) { int @s = table[@i & 63]; $V += @s - @t; "
+        "if (@s < @t) { $J } @t = @s; }"},
+    {1, "{ bool @f = $C; $Q for (int @@i = 0; @i < 12; @i++) { @f ^= $C; } "
+        "if (@f) { $J } else { $J } }"},
+    {1, "{ int @s = 0, @t = 0; if (tangled(#V, $U)) { @s = opaque(#N); } "
+        "if (tangled(#V + 1, $U)) { @t = opaque(#N); } $V += @s - @t; }"},
+    {1, "$Q for (int @i = 0; @i < $W; @i++) { if (tangled($V + @i, $U)) { $V += $N; } }"},
+    {1, "$Q do { $J } while (table[++$V & 63] > $N);"},
+};
+
 static const grammar_rule blocks[] = {{8, "$S"}, {3, "$S $A"}, {2, "$S $S"}};
 
 static const grammar_rule statements[] = {
@@ -57,7 +86,7 @@ static const grammar_rule statements[] = {
     {4, "if ($C) { $B } else { $B }"},
     {4, "if ($C) return; $S"},
     {8, "$T @@v = $E; $S"},
-    {3, "$V = $E; $S"},
+    {5, "$J $S"},
     {3, "if ($C) #V = $E; $P[#V] = 1;"},
     {1, "$T @@v = $E; if (@v < 0) @v += #U; else if (@v >= #U) @v -= #U; $A"},
     {1, "$T @@v = $L; if ($C) { $A @v += $U; } if ($C) { @v = $E; } if ($C) { @v *= $K; } $A"},
@@ -70,6 +99,15 @@ static const grammar_rule statements[] = {
         "case 2: @v = $K; break; case 3: @v = $K; break; case 4: @v = $K; break; "
         "case 6: @v = $K; } $A"},
     {1, "{ if ($C) goto @skip; { $B } $V += $G; @skip:; $A }"},
+    {1, "int @@v = $L + PTX32(\"t: .branchtargets x, y, x, z; mov.b32 %0, %2; brx.idx %1, t; "
+        "x: add.s32 %0, %0, $N; y: shl.b32 %0, %0, 1; z:\")($E & 3, $L, 0); $A"},
+    /* More than the analysis has room for */
+    {1, "int @@v = $L; \n#pragma unroll\n for (int @@i = 0; @i < 24; @i++) { "
+        "@v += opaque((int)$E + @i) / (@i + 2); } $A"},
+    {1, "$T @@v = $L; \n#pragma unroll\n for (int @i = 0; @i < 70; @i++) { "
+        "@v = opaque(@v) * $N % 1000 + ($C); } $A"},
+    {1, "int @@v = $V + ((const i8 *)constants)[$L & 31] + ((const i16 *)constants)[$L & 15] + "
+        "constants[$L & 7] + ((const i8 *)&steps)[$L & 15]; KEEP(table[@v & 1]); $P[$M + $U] = 1;"},
     /* Local memory */
     {1, "#T @l[4] = {(#T)$E, (#T)$L, (#T)$K, (#T)$U}; #T @@v = @l[$E & 3]; $A"},
     {1, "int @l[4] = {(int)$L, 1, 2, (int)$U}; @l[$E & 3] = $E; int @@v = @l[$N & 3]; $A"},
@@ -82,6 +120,16 @@ static const grammar_rule statements[] = {
     {1, "int @l[2] = {(int)$E, (int)$L}; int @@v = ((i16 *)@l)[$U & 3]; $A"},
     {1, "$T @@v = $L; auto @@y = @v; *($C ? &@v : &@y) += $U; $A"},
     {1, "step_list @l = steps; @l.at[$U & 3] += $V; int @@v = @l.at[$U & 3]; $A"},
+    {1, "int @l[2] = {(int)$E, (int)$L}, @k[2] = {(int)$U, (int)$E}; "
+        "int @@v = opaque($C ? @l : @k)[$L & 1]; $A"},
+    {1,
+     "int @l[2] = {(int)$E, (int)$L}; int @@v = opaque($C ? @l : $C ? constants : table)[1]; $A"},
+    {1, "int @l[2] = {(int)$E, 0}, @k[2] = {}; int *@p[2] = {@l, @k}; *@p[$L & 1] = $L; "
+        "int @@v = @l[0] + @k[0]; $A"},
+    {1, "int *@p = $P + $V, *@q; memcpy(opaque(&@q), opaque(&@p), sizeof @p); @q[$I] = 1;"},
+    {1, "__shared__ int *@s; @s = $P + $U; @s[$I] = 1;"},
+    {1, "__align__(16) i64 @l[4] = {0, $E, 0, $L}; @l[0] = (i64)(@l + 2); i64 @@v = second_of(@l); "
+        "$A"},
     /* Calls */
     {2, "struct @F { CALLED void run(PARAMETERS, #T given) @{ #T @@x = given; $B } }; "
         "@F::run(ARGUMENTS, $E); if ($C) @F::run(ARGUMENTS, $L);"},
@@ -135,6 +183,8 @@ static const grammar_rule unrollings[] = {
 static const grammar_rule loop_bodies[] = {
     {14, "$A"},
     {8, "$B"},
+    {3, "$A $J"},
+    {2, "$J $A"},
     {2, "if ($C) break; $S"},
     {2, "$S if ($C) break;"},
     {2, "if ($C) continue; $S"},
@@ -224,9 +274,14 @@ static const grammar_rule loops[] = {
 };
 
 const grammar_symbol statement_symbols['Z' + 1] = {
-    ['A'] = GRAMMAR_SYMBOL(accesses, NULL),    ['B'] = GRAMMAR_SYMBOL(blocks, "$S"),
-    ['F'] = GRAMMAR_SYMBOL(bodies, NULL),      ['G'] = GRAMMAR_SYMBOL(steps, NULL),
-    ['O'] = GRAMMAR_SYMBOL(loops, NULL),       ['Q'] = GRAMMAR_SYMBOL(unrollings, NULL),
-    ['S'] = GRAMMAR_SYMBOL(statements, "$A"),  ['W'] = GRAMMAR_SYMBOL(bounds, NULL),
+    ['A'] = GRAMMAR_SYMBOL(accesses, NULL),
+    ['B'] = GRAMMAR_SYMBOL(blocks, "$S"),
+    ['F'] = GRAMMAR_SYMBOL(bodies, NULL),
+    ['G'] = GRAMMAR_SYMBOL(steps, NULL),
+    ['J'] = GRAMMAR_SYMBOL(computations, "$V += $E;"),
+    ['O'] = GRAMMAR_SYMBOL(loops, NULL),
+    ['Q'] = GRAMMAR_SYMBOL(unrollings, NULL),
+    ['S'] = GRAMMAR_SYMBOL(statements, "$A"),
+    ['W'] = GRAMMAR_SYMBOL(bounds, NULL),
     ['Y'] = GRAMMAR_SYMBOL(loop_bodies, NULL),
 };

@@ -62,6 +62,25 @@ template <class T> INLINED T opaque(T x)
     return sizeof x == 8 ? (T)wide : (T)narrow;
 }
 
+template <class T> INLINED T *opaque(T *x)
+{
+    asm("mov.b64 %0, %0;" : "+l"(x));
+    return x;
+}
+
+// A condition that is very large when it is written with and and or alone.
+INLINED bool tangled(int x, int y)
+{
+    int odd;
+    asm("{.reg .pred p; setp.lt.s32 p, %1, %2; setp.lt.xor.s32 p, %1, 1, p;"
+        "setp.lt.xor.s32 p, %1, 2, p; setp.gt.xor.s32 p, %1, 3, p; setp.eq.xor.s32 p, %1, 6, p;"
+        "setp.lt.xor.u32 p, %1, 9, p; setp.ne.xor.s32 p, %1, 12, p; setp.eq.xor.s32 p, %1, 17, p;"
+        "setp.eq.xor.s32 p, %1, 30, p; setp.lt.xor.u32 p, %1, 70, p; selp.b32 %0, 1, 0, p;}"
+        : "=r"(odd)
+        : "r"(x), "r"(y));
+    return odd;
+}
+
 // The instructions' result is %0, and their operands are %1, %2 and %3.
 #define INSTRUCTION(result, to, operand, from, text)                     \
     ([](operand x, operand y, operand third) {                           \
@@ -91,4 +110,27 @@ INLINED void store_if(bool wanted, int *at)
     asm volatile("{.reg .pred p; setp.eq.u32 p, %1, 0; @!p st.u32 [%0], 1;}" ::"l"(at),
                  "r"((int)wanted)
                  : "memory");
+}
+
+// The load overwrites its own address.
+INLINED i64 second_of(const i64 *pair)
+{
+    i64 second;
+    asm volatile("{.reg .b64 p; mov.b64 p, %1; ld.v2.b64 {p, %0}, [p];}"
+                 : "=l"(second)
+                 : "l"(pair)
+                 : "memory");
+    return second;
+}
+
+INLINED void copy_async(int4 *to, const int4 *from, int bytes)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2; cp.async.wait_all;" ::"r"(
+                     (u32)__cvta_generic_to_shared(to)),
+                 "l"(__cvta_generic_to_global(from)), "r"(bytes)
+                 : "memory");
+#else
+    KEEP(from->x);
+#endif
 }

@@ -73,13 +73,17 @@ trace trace_block(arena *memory, const trace_request *request)
     memcpy(added + sizeof whole->grid, whole->grid, sizeof whole->grid);
 
     tracer t = {.memory = memory, .request = request};
-    interpreter_launch launch = {.grid = {1, 1, 1},
+    FILE *output = fopen("/dev/null", "w");
+    assert_non_null(output);
+    interpreter_launch launch = {.output = output,
+                                 .grid = {1, 1, 1},
                                  .parameters = parameters,
                                  .parameter_bytes = sizeof parameters,
                                  .guard = {allow, &t}};
     memcpy(launch.block, whole->block, sizeof launch.block);
     memcpy(launch.block_offset, request->block, sizeof launch.block_offset);
     cleave_status status = interpreter_run(request->kernel, &launch);
+    fclose(output);
     if (status != CLEAVE_OK && status != CLEAVE_ERROR_KERNEL)
         fail_msg("%s", error_message());
     assert_false(memory->failed);
