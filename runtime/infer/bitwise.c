@@ -124,8 +124,8 @@ const sum *bitwise_or(vantage *at, const sum *a, const sum *b, integer_type type
     const sum *common = a && b ? common_bits(at, a, b, type) : NULL;
     if (common || !read_operands(at, a, b, type.bits, &pair))
         return sum_subtract(math, sum_add(math, a, b), common);
-    if (a->from.places || b->from.places)
-        return alignment_of_both(at, a, b, type.bits);
+    if (pair.a->from.places || pair.b->from.places)
+        return alignment_of_both(at, pair.a, pair.b, type.bits);
     verdict first = test_not_negative(at, pair.a);
     verdict second = test_not_negative(at, pair.b);
     verdict any_set = test_not_negative(at, sum_offset(math, sum_add(math, pair.a, pair.b), -1));

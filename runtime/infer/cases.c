@@ -3,255 +3,27 @@
 #include "infer/cases.h"
 
 #include "base/numbers.h"
-#include "infer/system.h"
+#include "infer/one_case.h"
 
 #include <string.h>
 
 /* A write that is too wide can stop a launch from being split. A read only moves more. */
 enum {
     WORK_OF_A_QUERY = 40000,
-    WORK_OF_A_READ = 600,
-    WORK_OF_A_WRITE = 8000,
-    VALUES_TRIED_FOR_A_READ = 32,
-    VALUES_TRIED_FOR_A_WRITE = 1024,
+    WORK_IF_ROUGH = 600,
+    WORK_IF_EXACT = 8000,
+    VALUES_TRIED_IF_ROUGH = 32,
+    VALUES_TRIED_IF_EXACT = 1024,
     MOST_CASE_DEPTH = 48,
-    PRODUCT_DEPTH = 4,
-    NO_COLUMN = MOST_COLUMNS,
 };
-
-typedef struct open_test {
-    const formula *test;
-    const struct open_test *next;
-} open_test;
-
-typedef struct pick {
-    const symbol *choice;
-    const sum *value;
-    const struct pick *next;
-} pick;
-
-typedef struct one_case {
-    const symbol *names[MOST_COLUMNS]; /* NULL where a column is free again */
-    const open_test *open;             /* what holds, but is not in the system */
-    const pick *picks;
-    unsigned depth;
-    integer_system system;
-} one_case;
 
 typedef struct splitter {
     access_query *query;
+    case_work work;
     projector output;
-    int64_t work_left;
     interval shifts;
     region found;
 } splitter;
-
-typedef enum answer {
-    IS_FALSE,
-    IS_OPEN,
-    IS_UP_TO_DATA, /* that the address doesn't depend on, so that it can always be met */
-    IS_TRUE,
-} answer;
-
-static interval range_in_query(const access_query *query, const symbol *name, int depth);
-
-static interval sum_in_query(const access_query *query, const sum *value, int depth)
-{
-    interval range = {value->constant, value->constant};
-    for (uint32_t i = 0; i < value->count; i++)
-        interval_add(&range, value->terms[i].factor,
-                     range_in_query(query, value->terms[i].symbol, depth));
-    return range;
-}
-
-static interval range_in_query(const access_query *query, const symbol *name, int depth)
-{
-    interval range = name->range;
-    if (name->id < INDEX_SYMBOLS)
-        return query->indices[name->id];
-    if (depth && name->kind == SYMBOL_QUOTIENT)
-        range = interval_floor(sum_in_query(query, name->left, depth - 1), name->divisor);
-    if (depth && name->kind == SYMBOL_PRODUCT)
-        interval_multiply(sum_in_query(query, name->left, depth - 1),
-                          sum_in_query(query, name->right, depth - 1), &range);
-    return range;
-}
-
-static uint32_t find_column(const one_case *now, const symbol *name)
-{
-    for (uint32_t column = 0; column < now->system.column_count; column++)
-        if (now->names[column] == name)
-            return column;
-    return NO_COLUMN;
-}
-
-static const sum *picked_value(const one_case *now, const symbol *name)
-{
-    for (const pick *each = now->picks; each && name->kind == SYMBOL_CHOICE; each = each->next)
-        if (each->choice == name)
-            return each->value;
-    return NULL;
-}
-
-static bool add_sum(splitter *job, one_case *now, row *total, wide factor, const sum *value);
-
-static uint32_t add_column(splitter *job, one_case *now, const symbol *name)
-{
-    uint32_t column = find_column(now, NULL);
-    if (column == NO_COLUMN && now->system.column_count == MOST_COLUMNS)
-        return NO_COLUMN;
-    if (column == NO_COLUMN)
-        column = now->system.column_count++;
-    now->names[column] = name;
-    now->system.columns[column] = range_in_query(job->query, name, PRODUCT_DEPTH);
-    row remainder;
-    row_begin(&remainder, (interval){0, name->divisor - 1});
-    row_set(&remainder, column, -name->divisor);
-    if (name->kind == SYMBOL_QUOTIENT && add_sum(job, now, &remainder, 1, name->left))
-        system_add_row(&now->system, &remainder);
-    return column;
-}
-
-static bool add_sum(splitter *job, one_case *now, row *total, wide factor, const sum *value)
-{
-    wide product = 0;
-    for (uint32_t i = 0; i < value->count; i++) {
-        const symbol *name = value->terms[i].symbol;
-        const sum *picked = picked_value(now, name);
-        if (!wide_multiply(factor, value->terms[i].factor, &product) ||
-            (picked && --job->work_left < -WORK_OF_A_WRITE) ||
-            (picked && !add_sum(job, now, total, product, picked)))
-            return false;
-        if (picked)
-            continue;
-        uint32_t column = find_column(now, name);
-        if (column == NO_COLUMN && (column = add_column(job, now, name)) == NO_COLUMN)
-            return false;
-        row_set(total, column, row_factor(total, column) + product);
-        if (!wide_is_usable(total->factors[column]))
-            return false;
-    }
-    if (!wide_multiply(factor, value->constant, &product))
-        return false;
-    total->constant += product;
-    return wide_is_usable(total->constant);
-}
-
-/* An atom as the system sees it, without adding to the system. */
-typedef struct sighting {
-    row known;
-    interval rest;
-    bool has_other_data;
-    int symbols_left;
-} sighting;
-
-static bool is_other_data(const one_case *now, const symbol *name, int depth)
-{
-    if (!name->from.is_data || find_column(now, name) != NO_COLUMN || picked_value(now, name))
-        return false;
-    for (uint32_t i = 0; depth && name->kind == SYMBOL_QUOTIENT && i < name->left->count; i++)
-        if (is_other_data(now, name->left->terms[i].symbol, depth - 1))
-            return true;
-    return name->kind != SYMBOL_QUOTIENT;
-}
-
-static bool sight(const splitter *job, const one_case *now, sighting *seen, wide factor,
-                  const sum *value)
-{
-    for (uint32_t i = 0; i < value->count; i++) {
-        const symbol *name = value->terms[i].symbol;
-        const sum *picked = picked_value(now, name);
-        uint32_t column = picked ? NO_COLUMN : find_column(now, name);
-        wide product = 0;
-        if (--seen->symbols_left < 0 || !wide_multiply(factor, value->terms[i].factor, &product))
-            return false;
-        if (column != NO_COLUMN)
-            row_set(&seen->known, column, row_factor(&seen->known, column) + product);
-        else if (picked ? !sight(job, now, seen, product, picked)
-                        : !interval_add(&seen->rest, product, range_in_query(job->query, name, 1)))
-            return false;
-        seen->has_other_data = seen->has_other_data || is_other_data(now, name, 2);
-    }
-    return interval_add(&seen->rest, factor, (interval){value->constant, value->constant});
-}
-
-static answer judge(const splitter *job, const one_case *now, const formula *test)
-{
-    if (test->kind == FORMULA_AND || test->kind == FORMULA_OR) {
-        bool is_and = test->kind == FORMULA_AND;
-        answer left = judge(job, now, test->left);
-        answer right = left == (is_and ? IS_FALSE : IS_TRUE) ? left : judge(job, now, test->right);
-        return (left < right) == is_and ? left : right;
-    }
-    if (!test->atom)
-        return test == &ALWAYS ? IS_TRUE : test == &NEVER ? IS_FALSE : IS_UP_TO_DATA;
-    sighting seen;
-    row_begin(&seen.known, (interval){0, 0});
-    seen.rest = seen.known.bounds;
-    seen.has_other_data = false;
-    seen.symbols_left = 48;
-    interval range;
-    if (!sight(job, now, &seen, 1, test->atom) || !system_range(&now->system, &seen.known, &range))
-        return IS_UP_TO_DATA;
-    if (range.low + seen.rest.low >= 0 || range.high + seen.rest.high < 0)
-        return range.low + seen.rest.low >= 0 ? IS_TRUE : IS_FALSE;
-    return seen.has_other_data ? IS_UP_TO_DATA : IS_OPEN;
-}
-
-static void leave_open(splitter *job, one_case *now, const formula *test)
-{
-    const open_test *longer =
-        arena_copy(job->output.memory, &(open_test){test, now->open}, 1, sizeof *longer);
-    now->open = longer ? longer : now->open;
-}
-
-/* Returns false if the case is impossible. Sets *added if the system gained a row. */
-static bool assume(splitter *job, one_case *now, const formula *test, bool *added)
-{
-    if (test->kind == FORMULA_AND)
-        return assume(job, now, test->left, added) && assume(job, now, test->right, added);
-    job->work_left -= test->size / 32;
-    answer left = judge(job, now, test->kind == FORMULA_OR ? test->left : test);
-    answer right =
-        test->kind == FORMULA_OR && left != IS_TRUE ? judge(job, now, test->right) : left;
-    if (left == IS_TRUE || right == IS_TRUE || (left == IS_FALSE && right == IS_FALSE))
-        return left == IS_TRUE || right == IS_TRUE;
-    if (left == IS_FALSE || right == IS_FALSE)
-        return assume(job, now, left == IS_FALSE ? test->right : test->left, added);
-    if (test->kind == FORMULA_OR || left == IS_UP_TO_DATA) {
-        leave_open(job, now, test);
-        return true;
-    }
-    if (now->system.row_count > MOST_ROWS - 8 && !system_tighten(&now->system))
-        return false;
-    row bound;
-    row_begin(&bound, (interval){0, WIDE_LIMIT});
-    if (add_sum(job, now, &bound, 1, test->atom))
-        system_add_row(&now->system, &bound);
-    *added = true;
-    return true;
-}
-
-static bool settle(splitter *job, one_case *now)
-{
-    for (bool added = true; added;) {
-        added = false;
-        if (!system_tighten(&now->system))
-            return false;
-        const open_test *each = now->open;
-        for (now->open = NULL; each; each = each->next)
-            if (!assume(job, now, each->test, &added))
-                return false;
-    }
-    return true;
-}
-
-static void copy_case(one_case *to, const one_case *from)
-{
-    memcpy(to, from, offsetof(one_case, system));
-    system_copy(&to->system, &from->system);
-    to->depth++;
-}
 
 static bool lies_in_a_run(region set, interval bytes)
 {
@@ -309,14 +81,14 @@ static void explore(splitter *job, one_case *now);
 
 static void try_option(splitter *job, const one_case *now, uint32_t column, const option *which)
 {
-    if (judge(job, now, which->when) == IS_FALSE)
+    if (case_judge(&job->work, now, which->when) == IS_FALSE)
         return;
     one_case next;
-    copy_case(&next, now);
+    case_copy(&next, now);
     row value;
     row_begin(&value, now->system.columns[column]);
     pick made = {now->names[column], which->value, now->picks};
-    if (add_sum(job, &next, &value, 1, which->value)) {
+    if (case_add_sum(&job->work, &next, &value, 1, which->value)) {
         next.picks = &made;
         next.names[column] = NULL;
         system_substitute(&next.system, column, &value);
@@ -326,7 +98,7 @@ static void try_option(splitter *job, const one_case *now, uint32_t column, cons
         static const symbol anonymous = {.kind = SYMBOL_FREE};
         next.names[column] = &anonymous;
     }
-    leave_open(job, &next, which->when);
+    case_leave_open(&job->work, &next, which->when);
     explore(job, &next);
 }
 
@@ -339,18 +111,18 @@ static void try_sides(splitter *job, const one_case *now, const open_test *chose
         return;
     }
     one_case next;
-    copy_case(&next, now);
+    case_copy(&next, now);
     next.open = NULL;
     for (const open_test *each = now->open; each; each = each->next)
-        leave_open(job, &next, each == chosen ? side : each->test);
+        case_leave_open(&job->work, &next, each == chosen ? side : each->test);
     explore(job, &next);
 }
 
 static void explore(splitter *job, one_case *now)
 {
     arena *memory = job->output.memory;
-    job->work_left--;
-    if (memory->failed || !settle(job, now) || hull_is_covered(job, now))
+    job->work.left--;
+    if (memory->failed || !case_settle(&job->work, now) || hull_is_covered(job, now))
         return;
     uint32_t in_rows = 0;
     for (uint32_t i = 1; i < now->system.row_count; i++)
@@ -359,10 +131,11 @@ static void explore(splitter *job, one_case *now)
     uint32_t column =
         in_address != NO_COLUMN ? in_address : choice_among(now, in_rows | narrowed_choices(now));
     const open_test *either = now->open;
-    while (column == NO_COLUMN && either &&
-           (either->test->kind != FORMULA_OR || judge(job, now, either->test) != IS_OPEN))
+    while (
+        column == NO_COLUMN && either &&
+        (either->test->kind != FORMULA_OR || case_judge(&job->work, now, either->test) != IS_OPEN))
         either = either->next;
-    if (job->work_left <= 0 || now->depth == MOST_CASE_DEPTH || (column == NO_COLUMN && !either)) {
+    if (job->work.left <= 0 || now->depth == MOST_CASE_DEPTH || (column == NO_COLUMN && !either)) {
         job->found = region_union(memory, job->found, project(job, now));
         return;
     }
@@ -392,16 +165,19 @@ static region shifted_into_array(const splitter *job, const array_access *which)
 
 region access_region(access_query *query, const array_access *which)
 {
-    bool is_read = which->touch.how == PTX_READS;
-    int64_t allowed = min_i64(query->work_left, is_read ? WORK_OF_A_READ : WORK_OF_A_WRITE);
-    splitter job = {.query = query, .work_left = allowed, .shifts = {INT64_MAX, INT64_MIN}};
+    /* No effort makes an index from data exact. */
+    bool is_rough = which->touch.how == PTX_READS || !which->offset || which->offset->from.is_data;
+    int64_t allowed = min_i64(query->work_left, is_rough ? WORK_IF_ROUGH : WORK_IF_EXACT);
+    splitter job = {.query = query,
+                    .work = {query->memory, query->indices, allowed},
+                    .shifts = {INT64_MAX, INT64_MIN}};
     for (size_t i = 0; i < which->shifts.count; i++)
         job.shifts =
             interval_hull(job.shifts, (interval){which->shifts.items[i], which->shifts.items[i]});
     uint64_t run = which->offset ? which->touch.bytes : query->array_bytes;
     job.output =
         (projector){query->memory, run, 1 - (wide)run - job.shifts.high,
-                    is_read ? VALUES_TRIED_FOR_A_READ : VALUES_TRIED_FOR_A_WRITE, &job.work_left};
+                    is_rough ? VALUES_TRIED_IF_ROUGH : VALUES_TRIED_IF_EXACT, &job.work.left};
     one_case first;
     memset(&first, 0, offsetof(one_case, system.columns));
     first.system.row_count = 1;
@@ -409,14 +185,14 @@ region access_region(access_query *query, const array_access *which)
     row_begin(&address,
               (interval){job.output.origin, (wide)query->array_bytes - 1 - job.shifts.low});
     row_begin(&first.system.rows[0], address.bounds);
-    bool fits = !which->offset || add_sum(&job, &first, &address, 1, which->offset);
+    bool fits = !which->offset || case_add_sum(&job.work, &first, &address, 1, which->offset);
     first.system.rows[0] = address;
     if (!fits)
         system_drop_row(&first.system, 0);
     for (const path *on = which->known; on; on = on->parent)
-        leave_open(&job, &first, on->fact);
+        case_leave_open(&job.work, &first, on->fact);
     explore(&job, &first);
-    query->work_left = max_i64(0, query->work_left - (allowed - job.work_left));
+    query->work_left = max_i64(0, query->work_left - (allowed - job.work.left));
     return shifted_into_array(&job, which);
 }
 

@@ -4,7 +4,8 @@
 #include "infer/cases.h"
 
 /* Bounds the time as well. Bytes that are scattered more finely count with all between them. */
-static const size_t SCRATCH_BYTES = 12 * MIB;
+static const size_t SCRATCH_OF_READS = 3 * MIB;
+static const size_t SCRATCH_OF_WRITES = 12 * MIB;
 
 static bool are_alike(const array_access *a, const array_access *b)
 {
@@ -20,7 +21,8 @@ static region gather(const infer_summary *summary, const infer_launch *launch, a
     const array_access *accesses = summary->accesses.items;
     uint32_t array = accesses[first].array;
     for (int attempt = 0; attempt < 2; attempt++) {
-        arena scratch = {.limit = SCRATCH_BYTES};
+        arena scratch = {.limit = accesses[first].touch.how == PTX_READS ? SCRATCH_OF_READS
+                                                                         : SCRATCH_OF_WRITES};
         access_query query = query_for_blocks(launch, blocks, array, &scratch);
         query.only_hulls = attempt > 0;
         query.work_left = attempt ? 0 : query.work_left;

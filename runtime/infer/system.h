@@ -26,10 +26,12 @@ typedef struct integer_system {
     row rows[MOST_ROWS]; /* the first is the address */
 } integer_system;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `column` */
 #define FOR_COLUMNS(column, mask)                                                  \
     for (uint32_t left_##column = (mask), column = 0;                              \
          left_##column && (column = (uint32_t)__builtin_ctz(left_##column), true); \
          left_##column &= left_##column - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline wide row_factor(const row *of, uint32_t column)
 {
