@@ -23,3 +23,27 @@ if(CLEAVE_SANITIZE)
     return()
 endif()
 cleave_register_test(infer_soundness COMMAND test_infer_soundness)
+
+# The same test, with a copy of one file of the analysis that has an error in it, must find a miss.
+function(plant_error name file right wrong)
+    set(original ${PROJECT_SOURCE_DIR}/runtime/infer/${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
+    file(READ ${original} text)
+    string(REPLACE "${right}" "${wrong}" changed "${text}")
+    if(changed STREQUAL text)
+        message(FATAL_ERROR "Cannot plant the error ${name}: ${file} no longer has '${right}'")
+    endif()
+    set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    file(CONFIGURE OUTPUT ${copy} CONTENT "@changed@" @ONLY)
+    add_checker(infer_planted_${name} ${copy})
+    cleave_register_test(infer_planted_${name} COMMAND test_infer_planted_${name} --launches 5000)
+    # Afterwards, so that the kernels come from the compile cache.
+    set_tests_properties(infer_planted_${name} PROPERTIES
+        PASS_REGULAR_EXPRESSION "Missed (read|write|atomic) of" DEPENDS infer_soundness)
+endfunction()
+
+plant_error(inexact_reciprocal division.c "drift >= ratio->bottom" "drift >= 4 * ratio->bottom")
+plant_error(last_turn_lost induction.c
+    "wide_floor(most, each->stride) + 1" "wide_floor(most, each->stride)")
+plant_error(stale_local_memory cells.c "if (first < end)" "if (first > end)")
+plant_error(guard_not_in_memo blocks.c "|= predicate.inputs" "&= predicate.inputs")

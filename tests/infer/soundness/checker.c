@@ -53,6 +53,9 @@ typedef struct checker {
     bool used_memo;
     uint64_t serial;
     block_range blocks[BLOCKS_PER_LAUNCH];
+    /* Of the first block, for as long as a plan would be kept: while the serial stays. */
+    const footprint *planned;
+    arena plan_memory;
 } checker;
 
 static bool covers(region set, uint64_t start, uint64_t bytes)
@@ -170,7 +173,7 @@ static void print_miss(checker *c, const block_range *piece, const footprint *to
            " of array %u, in launch %u of %s%s\n",
            kinds[access->kind], access->bytes, access->offset, access->array, c->launch_number,
            c->kernel->name, c->used_memo ? ", through the memo" : "");
-    printf("Stopped there, the interpreter says: %s\n", error_message());
+    printf("The interpreter, made to fault there: %s\n", error_message());
     printf("The %u,%u,%u blocks from %u,%u,%u were to %s:\n", count[0], count[1], count[2],
            first[0], first[1], first[2], access->kind == INTERPRETER_READ ? "read" : "change");
     region_each_set(access->kind == INTERPRETER_READ ? touched->reads
@@ -208,16 +211,23 @@ typedef enum verdict {
     VERDICT_MISSED,
 } verdict;
 
+static const footprint *infer_piece(checker *c, arena *memory, const block_range *piece)
+{
+    footprint *touched = ARENA_NEW(memory, footprint, c->analysed.array_count);
+    assert_non_null(touched);
+    infer_footprints(c->summary, &c->analysed, memory, piece, touched);
+    c->counts->too_complex += memory->failed;
+    return memory->failed ? NULL : touched;
+}
+
 static verdict check_piece(checker *c, unsigned block, const trace *run, piece_shape shape)
 {
     arena memory = {.limit = FOOTPRINT_BYTES};
     block_range piece = piece_around(c, &c->blocks[block], shape);
-    footprint *touched = ARENA_NEW(&memory, footprint, c->analysed.array_count);
-    assert_non_null(touched);
-    infer_footprints(c->summary, &c->analysed, &memory, &piece, touched);
-    c->counts->too_complex += memory.failed;
+    const footprint *touched =
+        block == 0 && shape == PIECE_BLOCK ? c->planned : infer_piece(c, &memory, &piece);
     verdict result = VERDICT_COVERED;
-    for (size_t i = 0; i < run->accesses.count && !memory.failed && !result; i++) {
+    for (size_t i = 0; touched && i < run->accesses.count && !result; i++) {
         const traced_access *access = &run->accesses.items[i];
         if (allows(c, &touched[access->array], access))
             continue;
@@ -225,7 +235,7 @@ static verdict check_piece(checker *c, unsigned block, const trace *run, piece_s
         if (result == VERDICT_MISSED)
             print_miss(c, &piece, &touched[access->array], access);
     }
-    if (shape == PIECE_BLOCK && !memory.failed && !result)
+    if (shape == PIECE_BLOCK && touched && !result)
         count_tightness(c, &memory, touched, run);
     arena_release(&memory);
     return result;
@@ -238,9 +248,14 @@ static verdict check_blocks(checker *c)
     arena memory = {0};
     placement placed = place(&memory, c->kernels, &c->launch, c->space, LAYOUT_OF_RUN);
     placement_fill(&placed, &c->launch, c->space);
+    for (unsigned i = c->planned ? 1 : 0; i < BLOCKS_PER_LAUNCH; i++)
+        c->blocks[i] = scenario_pick_block(&c->launch, &c->rng);
+    if (!c->planned) {
+        arena_release(&c->plan_memory);
+        c->planned = infer_piece(c, &c->plan_memory, &c->blocks[0]);
+    }
     verdict result = VERDICT_COVERED;
     for (unsigned i = 0; i < BLOCKS_PER_LAUNCH && !result; i++) {
-        c->blocks[i] = scenario_pick_block(&c->launch, &c->rng);
         trace run = run_block(c, &memory, &placed, i, NULL);
         c->counts->blocks++;
         c->counts->unfinished_blocks += !run.reached_end;
@@ -288,9 +303,8 @@ static void ask_memo(checker *c, const infer_launch *launch)
     require(infer_memo_find(c->memo, launch, &found));
     c->counts->reused += !found.is_new;
     c->summary = found.summary;
-    /* A plan is kept on this condition, so then the earlier launch's footprints must hold. */
     if (!c->used_memo || c->serial != found.serial || !have_equal_sizes(&c->analysed, launch))
-        c->analysed = *launch;
+        c->planned = NULL;
     c->serial = found.serial;
 }
 
@@ -307,8 +321,9 @@ static verdict check_launch(checker *c, bool uses_memo)
     } else {
         require(infer_analyse(c->program, &placed.launch, &own));
         c->summary = own;
-        c->analysed = placed.launch;
+        c->planned = NULL;
     }
+    c->analysed = placed.launch;
     c->used_memo = uses_memo;
     c->counts->launches++;
     c->counts->given_up += infer_why_unknown(c->summary) != NULL;
@@ -324,6 +339,7 @@ void check_kernel(const batch *kernels, const generated_kernel *kernel, uint64_t
                  .kernel = kernel,
                  .space = space,
                  .counts = counts,
+                 .plan_memory.limit = FOOTPRINT_BYTES,
                  .rng = {hash_word(2, kernel->number)}};
     ptx_traits traits;
     require(ptx_find_kernel(kernels->module, kernel->name, &c.function));
@@ -353,5 +369,6 @@ void check_kernel(const batch *kernels, const generated_kernel *kernel, uint64_t
     infer_program_destroy(c.program);
     ptx_pointers_destroy(c.pointers[0]);
     ptx_pointers_destroy(c.pointers[1]);
+    arena_release(&c.plan_memory);
     arena_release(&c.memory);
 }

@@ -225,6 +225,8 @@ static const grammar_rule loops[] = {
     {1, "$T @@i = $L; $Q for (; @i < $W; @i++) { $Q for (int @@j = 0; @j < $W; @j++) { "
         "if ($C) goto @out; $A } } @out:; $A"},
     /* Steps that are not constant, or are so only at first */
+    {2, "i64 @@v = (#T)$L; $Q for (int @i = 0; @i < $W; @i++) { $P[@v] = 1; @v = (#T)(@v + $G); }"},
+    {2, "int @@v = $L & 255; $Q for (int @i = 0; @i < $W; @i++) { $A @v = (u8)(@v + $N * 8); } $A"},
     {1, "$T @@i = $L; $Q for (; @i < $W; @i *= 2) { $Y } $A"},
     {1, "$Q for ($T @@i = 1; @i < $W; @i <<= $N) { $Y }"},
     {1, "$Q for ($T @@i = $W; @i > 0; @i >>= 1) { $Y }"},

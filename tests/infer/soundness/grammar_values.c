@@ -157,6 +157,7 @@ static const grammar_rule expressions[] = {
     {1, "($E ^ $L)"},
     {1, "($E << $N | $N)"},
     {1, "($E << $N | threadIdx.x)"},
+    {2, "($E << #N | (u32)$M % ((1 << #N) + $Z + 1))"},
     {1, "($E * $U ^ ($L & $N))"},
     {1, "($E << (m & 31))"},
     {1, "($E >> (f & 31))"},
