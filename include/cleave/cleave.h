@@ -17,6 +17,7 @@
 #include <cleave/interop.h>
 #include <cleave/launch.h>
 #include <cleave/links.h>
+#include <cleave/memory.h>
 #include <cleave/module.h>
 #include <cleave/reduce.h>
 #include <cleave/signature.h>

@@ -62,9 +62,11 @@ static cleave_status open_array(cleave_array *array, const cleave_array_desc *de
     TRY(read_sized(&tiles, sizeof tiles, desc->tiles, tile_desc_size, "cleave_tile_desc"));
     if (desc->tiles)
         TRY(array_choose_tiles(array, &tiles));
-    return array_open(
-        core, &array->base,
-        &(array_origin){.constants = {tiles.constants[0], tiles.constants[1], tiles.constants[2]}});
+    TRY(array_open(core, &array->base,
+                   &(array_origin){
+                       .constants = {tiles.constants[0], tiles.constants[1], tiles.constants[2]}}));
+    array->context->array_bytes += bytes;
+    return CLEAVE_OK;
 }
 
 static void forget(cleave_array *array)
@@ -121,6 +123,8 @@ void array_free(cleave_array *array)
         array_free(array->set_aside);
     if (array->packed)
         array_free(array->packed);
+    if (!array->is_helper && !array->is_variable)
+        array->context->array_bytes -= layout_bytes(&array->base.layout);
     array_close(core, &array->base);
     forget(array);
 }
@@ -133,6 +137,21 @@ void cleave_array_destroy(cleave_array *array)
     if (!context_enter_or_warn(context, "cleave_array_destroy"))
         return;
     array_free(array);
+    context_leave(context, CLEAVE_OK);
+}
+
+void cleave_array_recycle(cleave_array *array)
+{
+    if (!array || array->is_variable ||
+        !context_enter_or_warn(array->context, "cleave_array_recycle"))
+        return;
+    cleave_context *context = array->context;
+    if (array->base.layout.tiles || array->base.lent_for || array->set_aside) {
+        array_free(array);
+    } else {
+        array_close_to_spares(&context->core, &array->base);
+        forget(array);
+    }
     context_leave(context, CLEAVE_OK);
 }
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "exec/spares.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,12 @@ static cleave_status start(cleave_context *context, const cleave_context_desc *d
         if (!context->cache_dir)
             return FAIL_NO_HOST_MEMORY();
     }
+    if ((unsigned)desc->split > CLEAVE_SPLIT_AUTO || desc->reserved)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "the split %d is no cleave_split, or a reserved field is set",
+                    (int)desc->split);
+    context->splits_only_if_it_pays =
+        desc->split ? desc->split == CLEAVE_SPLIT_AUTO : setting_choice(SETTING_SPLIT) == 1;
     bool staged_by_default = setting_choice(SETTING_TRANSFERS) == 1;
     engine_options options = {.memory_limit = desc->memory_limit
                                                   ? desc->memory_limit
@@ -139,6 +146,7 @@ void cleave_context_destroy(cleave_context *context)
             array_free((cleave_array *)core->arrays[end - 1]);
     while (!LIST_EMPTY(&context->host_buffers))
         host_buffer_free(context, LIST_FIRST(&context->host_buffers));
+    spares_free(core);
     engine_stop(core);
     context_leave(context, CLEAVE_OK);
     pthread_mutex_destroy(&context->lock);

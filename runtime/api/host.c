@@ -25,7 +25,11 @@ static cleave_status pin(partition *part, void *user)
 
 static cleave_status unpin(partition *part, void *user)
 {
-    part->ops->free_host(user);
+    const host_buffer *buffer = user;
+    if (!buffer->is_registered)
+        part->ops->free_host(pointer_at(buffer->addresses.start));
+    else if (part->ops->unregister_host)
+        part->ops->unregister_host(pointer_at(buffer->addresses.start));
     return CLEAVE_OK;
 }
 
@@ -38,7 +42,7 @@ static cleave_status allocate(cleave_context *context, uint64_t bytes, void **bu
                     error_message());
     host_buffer *entry = calloc(1, sizeof *entry);
     if (!entry) {
-        engine_on_partitions(&context->core, 0, 1, unpin, pointer_at(addresses.start));
+        engine_on_partitions(&context->core, 0, 1, unpin, &(host_buffer){.addresses = addresses});
         return FAIL_NO_HOST_MEMORY();
     }
     entry->addresses = addresses;
@@ -64,23 +68,86 @@ cleave_status cleave_host_allocate(cleave_context *context, uint64_t bytes, void
 void host_buffer_free(cleave_context *context, host_buffer *buffer)
 {
     engine_wait(&context->core);
-    engine_on_partitions(&context->core, 0, 1, unpin, pointer_at(buffer->addresses.start));
+    engine_on_partitions(&context->core, 0, 1, unpin, buffer);
     LIST_REMOVE(buffer, link);
     free(buffer);
+}
+
+static cleave_status release(cleave_context *context, void *memory, bool is_registered)
+{
+    TRY(context_enter(context));
+    host_buffer *entry = LIST_FIRST(&context->host_buffers);
+    while (entry && entry->addresses.start != address_of(memory))
+        entry = LIST_NEXT(entry, link);
+    if (!entry || entry->is_registered != is_registered)
+        return context_leave(context,
+                             FAIL(CLEAVE_ERROR_NOT_FOUND, "%p is not %s of this context", memory,
+                                  is_registered ? "registered memory" : "a host buffer"));
+    host_buffer_free(context, entry);
+    return context_leave(context, CLEAVE_OK);
 }
 
 cleave_status cleave_host_free(cleave_context *context, void *buffer)
 {
     REQUIRE(context);
-    if (!buffer)
+    return buffer ? release(context, buffer, false) : CLEAVE_OK;
+}
+
+typedef struct registration {
+    span addresses;
+    bool is_read_only;
+} registration;
+
+static cleave_status pin_in_place(partition *part, void *user)
+{
+    const registration *wish = user;
+    if (!part->ops->register_host)
         return CLEAVE_OK;
-    TRY(context_enter(context));
-    host_buffer *entry = LIST_FIRST(&context->host_buffers);
-    while (entry && entry->addresses.start != address_of(buffer))
-        entry = LIST_NEXT(entry, link);
+    return part->ops->register_host(part->port, pointer_at(wish->addresses.start),
+                                    wish->addresses.end - wish->addresses.start,
+                                    wish->is_read_only);
+}
+
+static cleave_status enrol(cleave_context *context, registration wish)
+{
+    void *memory = pointer_at(wish.addresses.start);
+    const exec_array *array = array_at(&context->core, wish.addresses.start, false);
+    if (array)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "%p is a device address in `%s`", memory, array->label);
+    for (const host_buffer *other = LIST_FIRST(&context->host_buffers); other;
+         other = LIST_NEXT(other, link))
+        if (spans_meet(other->addresses, wish.addresses))
+            return FAIL(CLEAVE_ERROR_ARGUMENT, "some of the memory at %p is pinned already",
+                        memory);
+    host_buffer *entry = malloc(sizeof *entry);
     if (!entry)
-        return context_leave(context, FAIL(CLEAVE_ERROR_NOT_FOUND,
-                                           "%p is not a host buffer of this context", buffer));
-    host_buffer_free(context, entry);
-    return context_leave(context, CLEAVE_OK);
+        return FAIL_NO_HOST_MEMORY();
+    *entry = (host_buffer){.addresses = wish.addresses, .is_registered = true};
+    cleave_status status = engine_on_partitions(&context->core, 0, 1, pin_in_place, &wish);
+    if (status == CLEAVE_OK)
+        LIST_INSERT_HEAD(&context->host_buffers, entry, link);
+    else
+        free(entry);
+    return status;
+}
+
+cleave_status cleave_host_register(cleave_context *context, void *memory, uint64_t bytes,
+                                   bool is_read_only)
+{
+    REQUIRE(context);
+    REQUIRE(memory);
+    uint64_t start = address_of(memory);
+    if (bytes == 0 || bytes > UINT64_MAX - start)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "%s at %p cannot be pinned", bytes_in_words(bytes).text,
+                    memory);
+    TRY(context_enter(context));
+    return context_leave(context,
+                         enrol(context, (registration){{start, start + bytes}, is_read_only}));
+}
+
+cleave_status cleave_host_unregister(cleave_context *context, void *memory)
+{
+    REQUIRE(context);
+    REQUIRE(memory);
+    return release(context, memory, true);
 }

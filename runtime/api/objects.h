@@ -11,6 +11,7 @@
 typedef struct host_buffer {
     LIST_ENTRY(host_buffer) link;
     span addresses;
+    bool is_registered; /* and so the program's to free */
 } host_buffer;
 
 struct cleave_context {
@@ -23,6 +24,9 @@ struct cleave_context {
     LIST_HEAD(, cleave_ticket) tickets;
     char *cache_dir;
     uint64_t arrays_created;
+    uint64_t array_bytes; /* of the program's arrays that are alive */
+    uint64_t calls;       /* that were carried out */
+    bool splits_only_if_it_pays;
     atomic_bool may_print; /* whether any module has had printf */
 };
 
@@ -34,7 +38,8 @@ struct cleave_array {
     bool is_constant, mirror_is_current;
     uint32_t alignment;
     unsigned char *mirror;
-    bool is_helper;          /* one of these two of another array, which the program never sees */
+    bool is_helper; /* one of these two of another array, which the program never sees */
+    uint64_t written_in_call;
     cleave_array *set_aside; /* its latest snapshot */
     cleave_array *packed;    /* what it lends, if it is tiled */
     partition *lent_on;
@@ -103,6 +108,7 @@ void module_free(cleave_module *module);
 typedef enum call_wait {
     WAIT_FOR_NOTHING,
     WAIT_FOR_ISSUE,
+    WAIT_FOR_HOST_LANES,
     WAIT_FOR_THE_END,
 } call_wait;
 

@@ -1,5 +1,7 @@
 #include "api/mirror.h"
 
+#include "exec/fence.h"
+
 #include <stdlib.h>
 
 static cleave_ticket *new_handle(cleave_context *context, bool timed)
@@ -28,14 +30,21 @@ cleave_status submit_call(cleave_context *context, exec_call *call, call_ticket 
     }
     TRY(engine_submit(&context->core, call));
     mirror_note_call(call);
+    context->calls++;
+    for (uint32_t i = 0; i < call->decided.steps->array_count; i++)
+        if (call->decided.steps->effects[i].writes)
+            ((cleave_array *)call->arrays[i])->written_in_call = context->calls;
     return CLEAVE_OK;
 }
 
 cleave_status finish_call(call_ticket *stub, cleave_status status)
 {
+    static cleave_status (*const waits[])(const exec_ticket *) = {
+        [WAIT_FOR_ISSUE] = ticket_wait_for_issue,
+        [WAIT_FOR_HOST_LANES] = ticket_wait_for_host_lanes,
+        [WAIT_FOR_THE_END] = ticket_wait};
     if (status == CLEAVE_OK && stub->handle && stub->wait != WAIT_FOR_NOTHING)
-        status = (stub->wait == WAIT_FOR_ISSUE ? ticket_wait_for_issue
-                                               : ticket_wait)(stub->handle->stub);
+        status = waits[stub->wait](stub->handle->stub);
     if (status == CLEAVE_OK && stub->wanted)
         *stub->wanted = stub->handle;
     else
@@ -43,10 +52,10 @@ cleave_status finish_call(call_ticket *stub, cleave_status status)
     return status;
 }
 
-static cleave_status cover_everything(cleave_context *context, call_ticket stub)
+static cleave_status cover_everything(cleave_context *context, call_ticket stub, bool timed)
 {
     TRY(context_enter(context));
-    stub.handle = new_handle(context, stub.wanted != NULL);
+    stub.handle = new_handle(context, timed);
     cleave_status status =
         stub.handle ? ticket_cover_everything(stub.handle->stub) : FAIL_NO_HOST_MEMORY();
     return finish_call(&stub, context_leave(context, status));
@@ -57,13 +66,32 @@ cleave_status cleave_context_mark(cleave_context *context, cleave_ticket **ticke
     REQUIRE(context);
     REQUIRE(ticket);
     TRY(failure_status(&context->core.trouble));
-    return cover_everything(context, (call_ticket){.wanted = ticket});
+    return cover_everything(context, (call_ticket){.wanted = ticket}, true);
+}
+
+cleave_status cleave_context_mark_untimed(cleave_context *context, cleave_ticket **ticket)
+{
+    REQUIRE(context);
+    REQUIRE(ticket);
+    TRY(failure_status(&context->core.trouble));
+    return cover_everything(context, (call_ticket){.wanted = ticket}, false);
+}
+
+cleave_status cleave_context_fence(cleave_context *context, cleave_ticket **ticket)
+{
+    REQUIRE(context);
+    REQUIRE(ticket);
+    TRY(context_enter(context));
+    call_ticket stub = {.wanted = ticket, .handle = new_handle(context, true)};
+    cleave_status status =
+        stub.handle ? engine_fence(&context->core, stub.handle->stub) : FAIL_NO_HOST_MEMORY();
+    return finish_call(&stub, context_leave(context, status));
 }
 
 cleave_status cleave_context_wait(cleave_context *context)
 {
     REQUIRE(context);
-    TRY(cover_everything(context, ticket_or_block(NULL)));
+    TRY(cover_everything(context, ticket_or_block(NULL), false));
     /* Polling an event lets no printf output out. */
     return context->may_print ? engine_settle(&context->core, 0, context->core.partition_count)
                               : CLEAVE_OK;

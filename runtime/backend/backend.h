@@ -98,6 +98,10 @@ typedef struct backend {
     /* Memory that the host and every port can use. */
     cleave_status (*allocate_host)(uint64_t bytes, void **buffer);
     void (*free_host)(void *buffer);
+    /* Makes the program's memory like that, and undoes it. NULL where all host memory is. */
+    cleave_status (*register_host)(backend_port *port, void *memory, uint64_t bytes,
+                                   bool is_read_only);
+    void (*unregister_host)(void *memory);
     /* Whether kernels can use memory that cleave did not allocate. */
     bool (*can_address)(backend_port *port, uint64_t address);
 

@@ -28,6 +28,8 @@
     X(cudaGetErrorString)                            \
     X(cudaGetLastError)                              \
     X(cudaHostAlloc)                                 \
+    X(cudaHostRegister)                              \
+    X(cudaHostUnregister)                            \
     X(cudaKernelSetAttributeForDevice)               \
     X(cudaLaunchCooperativeKernel)                   \
     X(cudaLaunchKernel)                              \

@@ -1,6 +1,7 @@
 #include "exec/array.h"
 
 #include "base/numbers.h"
+#include "exec/spares.h"
 #include "plan/tiles.h"
 
 #include <stdlib.h>
@@ -127,6 +128,8 @@ static cleave_status furnish(engine *core, exec_array *array, const array_origin
 {
     for (uint32_t p = 0; p < core->partition_count; p++)
         array->stores[p] = storage_for(array, origin, p);
+    if (!origin->borrowed && !array->layout.tiles)
+        TRY(spares_take(core, array->stores));
     TRY(planner_first_state(core->plans, &array->layout, origin->holders, &array->state));
     TRY(array_place(core, array));
     if (array->layout.tiles)
@@ -157,6 +160,7 @@ void array_close(engine *core, exec_array *array)
 {
     if (array->state)
         marks_wait(array->marks, array->state->contents.record_count);
+    marks_wait(&core->inherited_work, 1);
     /* A step that was passed over vouches for none of those that it should have followed. */
     if (core->trouble.happened)
         engine_wait(core);
@@ -166,4 +170,14 @@ void array_close(engine *core, exec_array *array)
     planner_release_state(core->plans, array->state);
     free(array->marks);
     free(array->stores);
+}
+
+void array_close_to_spares(engine *core, exec_array *array)
+{
+    if (!spares_keep(core, array)) {
+        array_close(core, array);
+        return;
+    }
+    delist(core, array);
+    planner_release_state(core->plans, array->state);
 }

@@ -38,6 +38,8 @@ typedef struct array_origin {
 cleave_status array_open(engine *core, exec_array *array, const array_origin *origin);
 /* Waits for the work that uses it. */
 void array_close(engine *core, exec_array *array);
+/* For the whole layout: leaves its memory to a later array, if it can, and then doesn't wait. */
+void array_close_to_spares(engine *core, exec_array *array);
 
 static inline uint64_t array_address(const exec_array *array)
 {

@@ -1,5 +1,5 @@
 /* Puts memory behind arrays, and takes it back under pressure. */
-#include "exec/array.h"
+#include "exec/spares.h"
 
 #include <string.h>
 
@@ -44,6 +44,7 @@ static cleave_status trim_storages(partition *part, void *user)
 
 static void free_stale_pages(engine *core)
 {
+    spares_free(core);
     engine_on_partitions(core, 0, core->partition_count, trim_storages, core);
     for (size_t i = 0; i < core->array_count; i++)
         memset(core->arrays[i]->backed_for, 0, sizeof core->arrays[i]->backed_for);

@@ -29,6 +29,9 @@ typedef struct engine {
     atomic_bool wedged;
     uint8_t *routes; /* for each reader and owner among the devices */
     host_uses uses;
+    mark fence;           /* the latest, which all work on the devices follows */
+    struct spare *spares; /* the newest first */
+    mark inherited_work;  /* the end of what arrays that are gone do in their heirs' memory */
     cleave_stats stats;
 
     struct exec_array **arrays; /* by address: the tiled ones, which have none, come first */

@@ -49,7 +49,8 @@ static void choose_element(const submission *job, const plan_step *step, arena *
         fill->element_size = atomic_type_bytes(step->atomic.type);
         fill->element = arena_copy(memory, &bits, fill->element_size, 1);
     } else {
-        fill->element_size = job->call->arrays[0]->layout.element_size;
+        fill->element_size = job->call->element_size ? job->call->element_size
+                                                     : job->call->arrays[0]->layout.element_size;
         fill->element = arena_copy(memory, job->call->element, fill->element_size, 1);
     }
 }

@@ -22,6 +22,8 @@ cleave_status submission_enqueue(submission *job, partition *part, int lane_inde
     if (!work)
         return FAIL_NO_HOST_MEMORY();
     lane *queue = &part->lanes[lane_index];
+    if (!queue->on_host)
+        mark_list_add(&work->memory, &work->waits, job->core->fence);
     cleave_status status = work->memory.failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
     if (status == CLEAVE_OK && job->call->stub)
         status = ticket_cover(job->call->stub, part, queue, work);

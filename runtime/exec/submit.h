@@ -56,7 +56,8 @@ typedef struct exec_call {
     exec_ticket *stub; /* optional for a launch */
 
     host_end host;
-    const void *element; /* of a fill */
+    const void *element;   /* of a fill */
+    uint64_t element_size; /* of that, or 0 for the array's */
     const reduction_call *reduction;
     const kernel_call *kernel;
     /* In place of a kernel: sets what a piece's command does. Out of memory, it may leave it. */

@@ -128,6 +128,12 @@ cleave_status ticket_cover_everything(exec_ticket *stub)
     return ticket_close(stub);
 }
 
+cleave_status ticket_cover_lane(exec_ticket *stub, partition *part, lane *queue)
+{
+    add_leg(stub, part, queue);
+    return ticket_close(stub);
+}
+
 const mark_list *ticket_ends(const exec_ticket *stub)
 {
     return &stub->ends;
@@ -142,6 +148,14 @@ cleave_status ticket_wait(const exec_ticket *stub)
 cleave_status ticket_wait_for_issue(const exec_ticket *stub)
 {
     marks_wait_for_issue(stub->ends.items, stub->ends.count);
+    return failure_status(&stub->core->trouble);
+}
+
+cleave_status ticket_wait_for_host_lanes(const exec_ticket *stub)
+{
+    for (size_t i = 0; i < stub->ends.count; i++)
+        if (stub->ends.items[i].queue->on_host)
+            marks_wait(&stub->ends.items[i], 1);
     return failure_status(&stub->core->trouble);
 }
 

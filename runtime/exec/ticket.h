@@ -17,6 +17,8 @@ cleave_status ticket_cover(exec_ticket *stub, partition *part, lane *queue, cons
 cleave_status ticket_close(exec_ticket *stub);
 /* Instead of both: everything that the engine has been given so far. */
 cleave_status ticket_cover_everything(exec_ticket *stub);
+/* Or only what one lane has. */
+cleave_status ticket_cover_lane(exec_ticket *stub, partition *part, lane *queue);
 
 const mark_list *ticket_ends(const exec_ticket *stub);
 
@@ -24,6 +26,8 @@ const mark_list *ticket_ends(const exec_ticket *stub);
 cleave_status ticket_wait(const exec_ticket *stub);
 /* Only until the workers have issued its commands. */
 cleave_status ticket_wait_for_issue(const exec_ticket *stub);
+/* Only until its copies from and to pageable memory are done. */
+cleave_status ticket_wait_for_host_lanes(const exec_ticket *stub);
 cleave_status ticket_query(const exec_ticket *stub, bool *done);
 /* From the end of `from`, or with NULL from the start of `to`, to the end of `to`. */
 cleave_status ticket_seconds(const exec_ticket *from, const exec_ticket *to, double *seconds);

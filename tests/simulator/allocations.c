@@ -41,6 +41,19 @@ cudaError_t sim_cudaHostAlloc(void **pointer, size_t bytes, unsigned flags)
     return allocate(REGION_PINNED, bytes, pointer);
 }
 
+cudaError_t sim_cudaHostRegister(void *pointer, size_t bytes, unsigned flags)
+{
+    ENTER(CALL_IN_CONTEXT | CALL_UNSAFE, cudaErrorMemoryAllocation);
+    const unsigned known =
+        cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly;
+    REQUIRE(pointer && bytes && !(flags & ~known), cudaErrorInvalidValue);
+    REQUIRE(!regions_meet(address_of(pointer), bytes), cudaErrorHostMemoryAlreadyRegistered);
+    backing *memory = NULL;
+    PASS(backing_create(current_gpu(), bytes, false, &memory));
+    region_add(REGION_PINNED, address_of(pointer), bytes, memory)->is_registered = true;
+    return cudaSuccess;
+}
+
 static gpu_set with_peers(int gpu)
 {
     gpu_set gpus = only_gpu(gpu);
@@ -52,12 +65,13 @@ static gpu_set with_peers(int gpu)
 
 /* Freeing waits for the memory's own GPU. It may wait for that GPU's peers, so it can block on
  * them, but nothing may rely on it. */
-static outcome release(region_kind kind, const void *pointer)
+static outcome release(region_kind kind, bool is_registered, const void *pointer)
 {
     if (!pointer)
         return sticky_outcome();
     region *old = region_at(address_of(pointer));
-    if (!old || old->kind != kind || old->start != address_of(pointer)) {
+    if (!old || old->kind != kind || old->is_registered != is_registered ||
+        old->start != address_of(pointer)) {
         violation(CLEAVE_SIM_BAD_HANDLE, "%s was given %p, which is not its to free",
                   this_thread()->call, pointer);
         return refuse(cudaErrorInvalidValue);
@@ -77,13 +91,19 @@ static outcome release(region_kind kind, const void *pointer)
 cudaError_t sim_cudaFree(void *pointer)
 {
     ENTER(CALL_MAKES_CONTEXT | CALL_UNSAFE, EARLIER_FAULT);
-    return release(REGION_ALLOCATED, pointer);
+    return release(REGION_ALLOCATED, false, pointer);
 }
 
 cudaError_t sim_cudaFreeHost(void *pointer)
 {
     ENTER(CALL_MAKES_CONTEXT | CALL_UNSAFE, EARLIER_FAULT);
-    return release(REGION_PINNED, pointer);
+    return release(REGION_PINNED, false, pointer);
+}
+
+cudaError_t sim_cudaHostUnregister(void *pointer)
+{
+    ENTER(CALL_MAKES_CONTEXT | CALL_UNSAFE, EARLIER_FAULT);
+    return release(REGION_PINNED, true, pointer);
 }
 
 cudaError_t sim_cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,

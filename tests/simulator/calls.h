@@ -60,6 +60,8 @@ SIMULATED(cudaGraphExecDestroy);
 SIMULATED(cudaGraphInstantiate);
 SIMULATED(cudaGraphLaunch);
 SIMULATED(cudaHostAlloc);
+SIMULATED(cudaHostRegister);
+SIMULATED(cudaHostUnregister);
 SIMULATED(cudaKernelSetAttributeForDevice);
 SIMULATED(cudaLaunchCooperativeKernel);
 SIMULATED(cudaLaunchKernel);

@@ -117,7 +117,7 @@ void region_remove(region *old)
 {
     if (old->kind == REGION_MAPPED)
         map_nothing(old->start, old->bytes, MAP_FIXED);
-    else if (old->kind != REGION_VARIABLE)
+    else if (old->kind != REGION_VARIABLE && !old->is_registered)
         addresses_give_back(old->start, old->bytes);
     size_t place = place_of(old->start);
     memmove(&regions[place], &regions[place + 1], (--region_count - place) * sizeof(region *));

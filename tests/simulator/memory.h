@@ -32,6 +32,7 @@ typedef struct region {
     gpu_set readers, writers; /* of mapped memory */
     struct region *next_open;
     bool is_open;
+    bool is_registered; /* pinned memory whose addresses are the program's */
 } region;
 
 /* Device memory counts against its GPU, and may run out. */

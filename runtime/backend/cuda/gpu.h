@@ -33,6 +33,9 @@ cleave_status gpu_reach_peer(backend_port *port, const device_info *peer, peer_a
 void gpu_leave_peer(backend_port *port, const device_info *peer);
 cleave_status gpu_allocate_host(uint64_t bytes, void **buffer);
 void gpu_free_host(void *buffer);
+cleave_status gpu_register_host(backend_port *port, void *memory, uint64_t bytes,
+                                bool is_read_only);
+void gpu_unregister_host(void *memory);
 bool gpu_can_address(backend_port *port, uint64_t address);
 
 cleave_status gpu_copy(backend_port *port, backend_stream *stream, const strided_copy *copies,

@@ -127,6 +127,24 @@ void gpu_free_host(void *buffer)
     cuda()->cudaFreeHost(buffer);
 }
 
+cleave_status gpu_register_host(backend_port *port, void *memory, uint64_t bytes, bool is_read_only)
+{
+    unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped |
+                     (is_read_only ? cudaHostRegisterReadOnly : 0);
+    TRY(cuda_check(cuda()->cudaHostRegister(memory, bytes, flags), "pinning the program's memory"));
+    if (gpu_can_address(port, address_of(memory)))
+        return CLEAVE_OK;
+    gpu_unregister_host(memory);
+    return FAIL(CLEAVE_ERROR_UNSUPPORTED,
+                "GPU %d sees registered memory at other addresses than the host does",
+                port->device);
+}
+
+void gpu_unregister_host(void *memory)
+{
+    cuda()->cudaHostUnregister(memory);
+}
+
 bool gpu_can_address(backend_port *port, uint64_t address)
 {
     struct cudaPointerAttributes found;

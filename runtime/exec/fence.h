@@ -1,0 +1,16 @@
+/* Points in the order of calls that no work crosses. */
+#ifndef EXEC_FENCE_H
+#define EXEC_FENCE_H
+
+#include "exec/ticket.h"
+
+/* Later work on the devices follows all earlier work. The ticket, which may be NULL, gets the
+ * moment between them. */
+cleave_status engine_fence(engine *core, exec_ticket *stub);
+
+/* Likewise, and in that moment a function runs on the host, with a copy of these bytes. Later
+ * copies of the program's memory follow it too. */
+cleave_status engine_call_on_host(engine *core, cleave_status (*run)(void *data, lane *queue),
+                                  const void *data, size_t bytes);
+
+#endif
