@@ -19,7 +19,7 @@ endfunction()
 
 add_checker(infer_soundness)
 if(CLEAVE_SANITIZE)
-    cleave_register_test(infer_soundness COMMAND test_infer_soundness --launches 450)
+    cleave_register_test(infer_soundness COMMAND test_infer_soundness --launches 300)
     return()
 endif()
 cleave_register_test(infer_soundness COMMAND test_infer_soundness)

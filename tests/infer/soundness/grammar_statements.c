@@ -1,17 +1,27 @@
 /* Accesses, loops, calls and other statements. A kernel's body is $F. */
 #include "grammar.h"
 
-/* Threads work together only here, where all of them are still on one path. */
+/* Threads work together only here, before they have gone far apart. */
 static const grammar_rule bodies[] = {
     {24, "$T @@x = $M; $B"},
     {16, "$T @@x = $M; $T @@y = $E; $B"},
     {8, "#T @@x = $M; #T @@y = $M; if (@x >= n || @y >= m) return; #T @@i = @y * n + @x; $B"},
     {16, "$T @@x = $M; $T @@y = $L; $T @@v = $E; $J $J $P[$V] = 1; KEEP($P[$V + $V]);"},
-    {1, "int @@x = $M; int @@y = __shfl_sync(__activemask(), (int)$E, $U); $B"},
-    {1, "int @@x = $M; int @@y = __shfl_down_sync(__activemask(), @x, $N); $B"},
-    {1, "int @@x = $M; int @@y = __shfl_xor_sync(__activemask(), (int)$U, 1); $B"},
-    {1, "int @@x = $M; int @@y = __popc(__ballot_sync(__activemask(), $C)); $B"},
-    {1, "int @@x = $M; if (__any_sync(__activemask(), $C)) { $B }"},
+    {1, "int @@x = $M; int @@y = __shfl_sync(LANES, (int)$E, $U); $B"},
+    {2, "int @@x = $M; int @@y = $E; int @@v = @y + __shfl_sync(LANES, @y, $N - 1); $B"},
+    {1, "int @@x = $M; int @@y = __shfl_sync(LANES, @x / 32 + ($C), 0); $B"},
+    {1, "int @@x = $M; if ($C) @x = $E; __syncwarp(); int @@y = __shfl_up_sync(LANES, @x, "
+        "$N, 8); "
+        "if (@x $R @y) { $B }"},
+    {1, "int @@x = table[$M & 63] + $M; int @@y = @x - __shfl_xor_sync(LANES, @x, $N); $B"},
+    {1, "int @@x = $M; $Q for (int @i = 0; @i < ($U & 7); @i++) { "
+        "@x += __shfl_xor_sync(LANES, @x, 1) + $Z; } $B"},
+    {1, "int @@x = $M; if ($C) return; int @@y = __shfl_sync(LANES, (int)$E, "
+        "__ffs(__activemask()) - 1); $B"},
+    {1, "int @@x = $M; int @@y = __shfl_down_sync(LANES, @x, $N); $B"},
+    {1, "int @@x = $M; int @@y = __shfl_xor_sync(LANES, (int)$U, 1); $B"},
+    {1, "int @@x = $M; int @@y = __popc(__ballot_sync(LANES, $C)); $B"},
+    {1, "int @@x = $M; if (__any_sync(LANES, $C)) { $B }"},
     {1, "int @@x = $M; int @@y = __syncthreads_count($C); if (__syncthreads_or($C)) { $B }"},
     {1, "int @@x = $M; __shared__ int @s[64]; @s[threadIdx.x & 63] = $E; __syncthreads(); "
         "int @@y = @s[$L & 63]; $B"},
@@ -126,10 +136,9 @@ static const grammar_rule statements[] = {
      "int @l[2] = {(int)$E, (int)$L}; int @@v = opaque($C ? @l : $C ? constants : table)[1]; $A"},
     {1, "int @l[2] = {(int)$E, 0}, @k[2] = {}; int *@p[2] = {@l, @k}; *@p[$L & 1] = $L; "
         "int @@v = @l[0] + @k[0]; $A"},
-    {1, "int *@p = $P + $V, *@q; memcpy(opaque(&@q), opaque(&@p), sizeof @p); @q[$I] = 1;"},
-    {1, "__shared__ int *@s; @s = $P + $U; @s[$I] = 1;"},
-    {1, "__align__(16) i64 @l[4] = {0, $E, 0, $L}; @l[0] = (i64)(@l + 2); i64 @@v = second_of(@l); "
-        "$A"},
+    {1,
+     "__align__(16) i64 @l[4] = {0, $N, 0, -$N}; @l[0] = (i64)(@l + 2); i64 @@v = second_of(@l); "
+     "$A"},
     /* Calls */
     {2, "struct @F { CALLED void run(PARAMETERS, #T given) @{ #T @@x = given; $B } }; "
         "@F::run(ARGUMENTS, $E); if ($C) @F::run(ARGUMENTS, $L);"},

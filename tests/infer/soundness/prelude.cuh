@@ -37,6 +37,9 @@ typedef unsigned long long u64;
 __constant__ int constants[CONSTANT_COUNT];
 __device__ int variable[256];
 
+// A full mask where the warps are full, since only then are shuffles followed.
+#define LANES (blockDim.x * blockDim.y * blockDim.z % 32 ? __activemask() : ~0u)
+
 // Stops the compiler from dropping a load.
 #define KEEP(value) asm volatile("" ::"r"((int)(value)))
 

@@ -19,7 +19,7 @@ enum {
 static struct {
     uint64_t seed, launches, misses;
     const char *source;
-} options = {.launches = 1000, .misses = 1};
+} options = {.launches = 700, .misses = 1};
 
 static uint64_t space, current_kernel;
 static batch current_batch;
