@@ -68,8 +68,10 @@ placement place(arena *memory, const batch *kernels, const scenario *launch, uin
         test_rng far = {hash_word(layout + 1, i)}, near = {hash_word(layout / 2 + 1, i)};
         uint64_t shift = test_random(&far) % GIB * 4096 % (LARGEST_ARRAY_BYTES / 2) +
                          test_random(&near) % 16 * alignment;
-        arrays[i] = (infer_array){space + i * SLOT_BYTES + LARGEST_ARRAY_BYTES + shift,
-                                  launch->arrays[i].bytes, alignment, PTX_ANY_ACCESS, NULL};
+        arrays[i] = (infer_array){.address = space + i * SLOT_BYTES + LARGEST_ARRAY_BYTES + shift,
+                                  .bytes = launch->arrays[i].bytes,
+                                  .alignment = alignment,
+                                  .access = PTX_ANY_ACCESS};
     }
     for (uint32_t i = 0; i < sizeof(arguments) / 8; i++) {
         word_arrays[i] = i < POINTER_COUNT ? launch->pointers[i].array : PLAN_NO_ARRAY;
