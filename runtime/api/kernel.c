@@ -18,6 +18,14 @@ static cleave_status find_on(partition *part, void *user)
                                     &errand->limits[part->index]);
 }
 
+static void take_most_used(kernel_limits *most, const kernel_limits *one)
+{
+    most->static_shared_bytes = max_u64(most->static_shared_bytes, one->static_shared_bytes);
+    most->constant_bytes = max_u64(most->constant_bytes, one->constant_bytes);
+    most->local_bytes = max_u64(most->local_bytes, one->local_bytes);
+    most->registers = (uint32_t)max_u64(most->registers, one->registers);
+}
+
 static cleave_status find_on_all(cleave_kernel *kernel)
 {
     engine *core = &kernel->module->context->core;
@@ -30,9 +38,26 @@ static cleave_status find_on_all(cleave_kernel *kernel)
     for (uint32_t p = 0; p < core->partition_count; p++) {
         threads = min_u64(threads, limits[p].block_threads);
         shared_bytes = min_u64(shared_bytes, limits[p].shared_bytes);
+        take_most_used(&kernel->limits, &limits[p]);
     }
-    kernel->limits = (kernel_limits){(uint32_t)threads, shared_bytes};
+    kernel->limits.block_threads = (uint32_t)threads;
+    kernel->limits.shared_bytes = shared_bytes;
     return CLEAVE_OK;
+}
+
+/* A kernel that CPU devices can't run may still be described and explained. */
+static cleave_status find_or_put_off(cleave_kernel *kernel)
+{
+    cleave_module *module = kernel->module;
+    cleave_status status = find_on_all(kernel);
+    if (status != CLEAVE_ERROR_UNSUPPORTED ||
+        device_is_gpu(module->context->core.partitions[0].device))
+        return status;
+    kernel->why_not_runnable =
+        arena_text(&module->memory, error_message(), strlen(error_message()));
+    kernel->limits = (kernel_limits){.block_threads = INTERPRETER_BLOCK_THREADS,
+                                     .shared_bytes = INTERPRETER_SHARED_BYTES};
+    return kernel->why_not_runnable ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
 }
 
 static void lay_out_parameters(cleave_kernel *kernel)
@@ -56,6 +81,7 @@ static cleave_status create(cleave_module *module, size_t index)
     cleave_kernel kernel = {
         .module = module,
         .function = function,
+        .weight = ptx_kernel_weight(module->parsed, function),
         .name = ptx_display_name(function->name),
         .handles = ARENA_NEW(memory, backend_kernel *, module->context->core.partition_count),
         .why_not_shifted = module->shifted ? module->shifted->why_not[index] : NULL,
@@ -67,7 +93,7 @@ static cleave_status create(cleave_module *module, size_t index)
         return FAIL_NO_HOST_MEMORY();
     lay_out_parameters(&kernel);
     TRY(ptx_kernel_traits(module->parsed, function, &kernel.traits));
-    TRY(find_on_all(&kernel));
+    TRY(find_or_put_off(&kernel));
     module->kernels[index] = arena_copy(memory, &kernel, 1, sizeof kernel);
     return module->kernels[index] ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
 }
@@ -111,6 +137,8 @@ void kernel_release(cleave_kernel *kernel)
 {
     for (size_t i = 0; i < REMEMBERED_MASKS; i++)
         ptx_pointers_destroy(kernel->pointers[i]);
+    for (size_t i = 0; i < LAUNCH_SIZES; i++)
+        payoff_release(kernel->histories[i]);
     infer_memo_destroy(kernel->memo);
     infer_program_destroy(kernel->program);
 }

@@ -68,9 +68,12 @@ static cleave_status reach_array(launch_job *job, exec_array *array, unsigned ac
     if (arg && array->layout.tiles)
         return check_tile_access(array, access, arg);
     bool is_declared = declared && (by_function || !(access & PTX_ATOMIC));
-    /* A write that was not declared is refused only if it is sure to happen. */
-    if (access && (!is_declared || access_for(access) & ~declared & CLEAVE_ACCESS_WRITE))
-        call_use_inferred(&job->call, number, access_for(access));
+    /* A kind of access that was not declared is refused only if it is sure to happen. */
+    unsigned lacking = access_for(access) & ~(is_declared ? declared : 0);
+    if (is_declared && (job->call.by_boxes || !(access & PTX_READS)))
+        lacking &= ~(unsigned)CLEAVE_ACCESS_READ;
+    if (access && lacking)
+        call_use_inferred(&job->call, number, (cleave_access)lacking);
     if (access)
         ARENA_PUSH(&job->call.scratch, &job->ways,
                    (array_way){number, variable, access, is_declared});
@@ -147,7 +150,16 @@ static cleave_status reach_outside(launch_job *job, word stray, bool is_certain)
     return CLEAVE_OK;
 }
 
-static void reach_everything(launch_job *job, const char *why)
+/* A kernel can write to a constant variable only if it is given a pointer to it. */
+static bool may_be_written(const launch_job *job, const word *words, const exec_array *array)
+{
+    for (uint32_t i = 0; i < ptx_word_count(job->kernel->function); i++)
+        if (words[i].array == array)
+            return true;
+    return !((const cleave_array *)array)->is_constant;
+}
+
+static void reach_everything(launch_job *job, const word *words, const char *why)
 {
     const engine *core = &job->call.context->core;
     job->placement = PLACE_SPLIT;
@@ -157,7 +169,9 @@ static void reach_everything(launch_job *job, const char *why)
     for (size_t i = 0; i < core->array_count; i++) {
         if (core->arrays[i]->layout.tiles || ((cleave_array *)core->arrays[i])->is_helper)
             continue;
-        call_use_all(&job->call, (uint32_t)job->call.arrays.count, CLEAVE_ACCESS_UPDATE);
+        call_use_all(&job->call, (uint32_t)job->call.arrays.count,
+                     may_be_written(job, words, core->arrays[i]) ? CLEAVE_ACCESS_UPDATE
+                                                                 : CLEAVE_ACCESS_READ);
         ARENA_PUSH(&job->call.scratch, &job->call.arrays, core->arrays[i]);
     }
     for (const host_buffer *buffer = LIST_FIRST(&job->call.context->host_buffers); buffer;
@@ -256,6 +270,8 @@ cleave_status launch_find_arrays(launch_job *job)
         restrict_to(job,
                     kernel->traits.needs_cooperative_launch ? PLACE_ON_THE_FIRST : PLACE_ANYWHERE,
                     kernel->traits.why_never_split);
+    if (job->desc.cluster[0])
+        restrict_to(job, PLACE_ANYWHERE, "it uses clusters");
     if (kernel->why_not_shifted && !job->call.by_boxes)
         restrict_to(job, PLACE_ANYWHERE, kernel->why_not_shifted);
     for (uint32_t i = 0; i < pointers->word_count; i++)
@@ -272,7 +288,7 @@ cleave_status launch_find_arrays(launch_job *job)
     if (unbounded && job->call.by_boxes)
         return refuse_views(unbounded);
     if (unbounded)
-        reach_everything(job, unbounded);
+        reach_everything(job, words, unbounded);
     if (job->call.scratch.failed)
         return FAIL_NO_HOST_MEMORY();
     if (job->call.by_boxes)

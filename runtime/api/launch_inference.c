@@ -43,14 +43,17 @@ static cleave_status describe(launch_job *job, infer_launch *launch)
         uint64_t aligned =
             address |
             (array->is_variable ? min_u64(array->alignment, SHARED_ALIGNMENT) : SHARED_ALIGNMENT);
-        arrays[i] = (infer_array){address, layout_bytes(&array->base.layout),
-                                  (uint32_t)(aligned & -aligned), 0, mirror_contents(array)};
+        arrays[i] = (infer_array){.address = address,
+                                  .bytes = layout_bytes(&array->base.layout),
+                                  .alignment = (uint32_t)(aligned & -aligned),
+                                  .contents = mirror_contents(array)};
     }
     for (size_t i = 0; i < job->relocations.count; i++)
         words[job->relocations.items[i].offset / 8] = job->relocations.items[i].array;
     for (size_t i = 0; i < job->ways.count; i++) {
         const array_way *way = &job->ways.items[i];
         arrays[way->array].access |= way->access;
+        arrays[way->array].is_declared |= way->is_declared;
         if (way->access & (PTX_WRITES | PTX_ATOMIC))
             arrays[way->array].contents = NULL;
         if (way->variable != PTX_NONE)
@@ -120,12 +123,18 @@ static cleave_status check_declarations(void *user, arena *memory, const plan_cu
     return CLEAVE_OK;
 }
 
+bool launch_has_declarations(const launch_job *job)
+{
+    for (size_t i = 0; i < job->ways.count; i++)
+        if (job->ways.items[i].is_declared)
+            return true;
+    return false;
+}
+
 cleave_status launch_infer(launch_job *job)
 {
     array_call *call = &job->call;
-    bool has_declarations = false;
-    for (size_t i = 0; i < job->ways.count; i++)
-        has_declarations = has_declarations || job->ways.items[i].is_declared;
+    bool has_declarations = launch_has_declarations(job);
     /* One partition holds everything, so it gains nothing from knowing what a launch touches. */
     bool is_of_use =
         call->context->core.partition_count > 1 || has_declarations || job->is_explained;
@@ -137,6 +146,6 @@ cleave_status launch_infer(launch_job *job)
     call->context->core.stats.analyses += call->analysis.is_new && !job->is_explained;
     call->check_cut = has_declarations ? check_declarations : NULL;
     call->check_user = job;
-call->memo = job->kernel->memo;
+    call->memo = job->kernel->memo;
     return CLEAVE_OK;
 }

@@ -13,7 +13,7 @@ void mirror_open(cleave_array *array, const ptx_variable *variable, arena *memor
         return;
     array->mirror = arena_allocate(memory, variable->size, 1);
     array->mirror_is_current = array->mirror && !variable->relocation_count;
-    array->is_constant = variable->space == PTX_SPACE_CONST;
+
     if (array->mirror && variable->initial_size)
         memcpy(array->mirror, variable->initial, variable->initial_size);
 }
@@ -23,7 +23,7 @@ void mirror_note_call(const exec_call *call)
     const plan *steps = call->decided.steps;
     for (uint32_t i = 0; i < steps->array_count; i++) {
         cleave_array *array = (cleave_array *)call->arrays[i];
-        if (steps->effects[i].writes && !(call->kernel && array->is_constant))
+        if (steps->effects[i].writes)
             array->mirror_is_current = false;
     }
 }

@@ -2,12 +2,13 @@
 #ifndef API_MODULE_H
 #define API_MODULE_H
 
-#include "api/objects.h"
+#include "api/payoff.h"
 #include "infer/memo.h"
 #include "ptx/names.h"
 #include "ptx/pointers.h"
 #include "ptx/shift.h"
 #include "ptx/traits.h"
+#include "ptx/weight.h"
 
 enum {
     REMEMBERED_MASKS = 8
@@ -39,7 +40,8 @@ struct cleave_kernel {
     ptx_traits traits;
     kernel_limits limits;     /* the least of any partition */
     backend_kernel **handles; /* for each partition */
-    const char *why_not_shifted;
+    const char *why_not_runnable;
+const char *why_not_shifted;
     bool shifted;
 
     /* With those that shifting adds. */
@@ -54,6 +56,9 @@ struct cleave_kernel {
 
     infer_program *program; /* these two from the first launch that needs them */
     infer_memo *memo;
+
+    ptx_weight weight;
+    launch_history *histories[LAUNCH_SIZES];
 
     kept_reason latest_clash;
     bool told_why_not_split;

@@ -151,10 +151,14 @@ cleave_status call_declared_footprint(const array_call *call, uint32_t array, ar
     return CLEAVE_OK;
 }
 
-static void add_inferred(const array_call *call, uint32_t array, arena *memory,
+static void add_inferred(const array_call *call, const array_use *use, arena *memory,
                          const block_range *blocks, footprint *print)
 {
-    footprint found = infer_memo_footprint(call->memo, array, memory, blocks);
+    footprint found = infer_memo_footprint(call->memo, use->array, memory, blocks);
+    if (!(use->access & CLEAVE_ACCESS_READ))
+        found.reads = (region){0};
+    if (!(use->access & CLEAVE_ACCESS_WRITE))
+        found = (footprint){.reads = found.reads};
     found.reads = region_union(memory, found.reads, print->reads);
     found.writes = region_union(memory, found.writes, print->writes);
     *print = found;
@@ -174,7 +178,7 @@ static cleave_status find_footprints(void *user, arena *memory, const block_rang
         const array_use *use = &call->uses.items[i];
         footprint *print = &footprints[use->array];
         if (use->is_inferred && call->analysis.summary)
-            add_inferred(call, use->array, memory, blocks, print);
+            add_inferred(call, use, memory, blocks, print);
         else
             TRY(add_footprint(call, use, memory, blocks, print));
     }

@@ -92,14 +92,14 @@ static void describe_place(const guarded_array *array, uint64_t address, char *w
         snprintf(words, room, "%" PRIu64 " bytes past its end", address - array->range.end);
     else if (shape[2] > 1)
         snprintf(words, room,
-                 "at plane %" PRId64 ", outside its declared reach (row %" PRId64
-                 ", column %" PRId64 ")",
+                 "at plane %" PRId64 ", outside its footprint (row %" PRId64 ", column %" PRId64
+                 ")",
                  cell[2], cell[1], cell[0]);
     else if (shape[1] > 1)
-        snprintf(words, room, "at row %" PRId64 ", outside its declared reach (column %" PRId64 ")",
+        snprintf(words, room, "at row %" PRId64 ", outside its footprint (column %" PRId64 ")",
                  cell[1], cell[0]);
     else
-        snprintf(words, room, "at element %" PRId64 ", outside its declared reach", cell[0]);
+        snprintf(words, room, "at element %" PRId64 ", outside its footprint", cell[0]);
 }
 
 static cleave_status refuse(const interpreter_access *access, const guarded_array *array,

@@ -312,27 +312,48 @@ static void access_at(machine *run, const step *now, tracked address, int *cases
     run->at.known = known;
 }
 
-/* Whether a format may have printf read further strings. */
-static bool may_print_strings(machine *run, const sum *format)
+/* The string literal at an address, or NULL. */
+static const ptx_variable *literal_at(machine *run, tracked address)
 {
     const ptx_module *module = run->program->module;
-    location place = locate(run, format);
-    for (uint32_t i = 0; place.base && i < module->variable_count; i++) {
-        const ptx_variable *text = &module->variables[i];
-        if (PLACE_FIRST_ARRAY + (uint64_t)run->launch->variable_arrays[i] != place.base->place ||
-            strncmp(text->name, "$str", strlen("$str")) != 0)
+    location place = locate(run, address.number);
+    run->summary->deciding_inputs |= address.inputs;
+    for (uint32_t i = 0; place.base && i < module->variable_count; i++)
+        if (PLACE_FIRST_ARRAY + (uint64_t)run->launch->variable_arrays[i] == place.base->place &&
+            strncmp(module->variables[i].name, "$str", strlen("$str")) == 0 &&
+            sum_is_constant(place.offset) && !place.offset->constant)
+            return &module->variables[i];
+    return NULL;
+}
+
+/* printf's values lie in a buffer, each at its own alignment. */
+static void read_printed_strings(machine *run, const step *now, const ptx_variable *format)
+{
+    const step load = {.code = DO_LOAD, .bits = 64, .touch.bytes = 8};
+    tracked values = read_value(run, now->from[2]);
+    uint64_t offset = 0;
+    bool in_conversion = false;
+    bool is_long = false;
+    for (uint64_t at = 0; at < format->initial_size && format->initial[at]; at++) {
+        char letter = (char)format->initial[at];
+        if (!in_conversion || letter == '%') {
+            in_conversion = !in_conversion && letter == '%';
+            is_long = false;
             continue;
-        bool in_conversion = false;
-        for (uint64_t at = 0; at < text->initial_size; at++) {
-            char letter = (char)text->initial[at];
-            if (in_conversion && letter == 's')
-                return true;
-            in_conversion =
-                letter == '%' || (in_conversion && strchr("0123456789.*+- #lh", letter));
         }
-        return false;
+        is_long = is_long || strchr("lzjt", letter);
+        offset += letter == '*' ? 4 : 0;
+        if (strchr("0123456789.*+- #hlzjt", letter))
+            continue;
+        uint64_t bytes = is_long || !strchr("cdiouxX", letter) ? 8 : 4;
+        offset = round_up(offset, bytes);
+        tracked slot = {sum_offset(run->math, values.number, offset), values.inputs};
+        if (letter == 's')
+            access_at(run, now, load_from(run, &load, slot, &(int){MOST_POINTER_CASES}),
+                      &(int){MOST_POINTER_CASES});
+        offset += bytes;
+        in_conversion = false;
     }
-    return true;
 }
 
 void run_access(machine *run, const step *now)
@@ -340,8 +361,11 @@ void run_access(machine *run, const step *now)
     if (run->is_guessing)
         return;
     tracked address = now->code == DO_TOUCH_ALL ? (tracked){0} : address_of_step(run, now);
-    if (now->code == DO_TOUCH_ALL ||
-        (now->code == DO_READ_TEXT && now->detail && may_print_strings(run, address.number)))
+    bool is_format = now->code == DO_READ_TEXT && now->from[2].is_given;
+    const ptx_variable *format = is_format ? literal_at(run, address) : NULL;
+    if (format)
+        read_printed_strings(run, now, format);
+    if (now->code == DO_TOUCH_ALL || (is_format && !format))
         record_anywhere(run, now, ANY_PLACE);
     else
         access_at(run, now, address, &(int){MOST_POINTER_CASES});

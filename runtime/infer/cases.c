@@ -14,7 +14,6 @@ enum {
     WORK_IF_EXACT = 8000,
     VALUES_TRIED_IF_ROUGH = 32,
     VALUES_TRIED_IF_EXACT = 1024,
-    MOST_CASE_DEPTH = 48,
 };
 
 typedef struct splitter {
@@ -44,7 +43,7 @@ static bool hull_is_covered(const splitter *job, const one_case *now)
                          (interval){starts.low - job->output.origin, last - job->output.origin});
 }
 
-static region project(splitter *job, const one_case *now)
+__attribute__((noinline)) static region project(splitter *job, const one_case *now)
 {
     interval starts = now->system.rows[0].bounds;
     if (job->query->only_hulls)
@@ -77,45 +76,55 @@ static uint32_t narrowed_choices(const one_case *now)
     return columns;
 }
 
+/* A copy to narrow further, or NULL if memory ran out. */
+static one_case *open_case(splitter *job, const one_case *now)
+{
+    one_case **next = &job->query->cases[now->depth];
+    if (!*next)
+        *next = ARENA_NEW(job->output.memory, one_case, 1);
+    if (*next)
+        case_copy(*next, now);
+    return *next;
+}
+
 static void explore(splitter *job, one_case *now);
 
 static void try_option(splitter *job, const one_case *now, uint32_t column, const option *which)
 {
     if (case_judge(&job->work, now, which->when) == IS_FALSE)
         return;
-    one_case next;
-    case_copy(&next, now);
+    one_case *next = open_case(job, now);
+    if (!next)
+        return;
     row value;
     row_begin(&value, now->system.columns[column]);
     pick made = {now->names[column], which->value, now->picks};
-    if (case_add_sum(&job->work, &next, &value, 1, which->value)) {
-        next.picks = &made;
-        next.names[column] = NULL;
-        system_substitute(&next.system, column, &value);
-        system_add_row(&next.system, &value);
+    if (case_add_sum(&job->work, next, &value, 1, which->value)) {
+        next->picks = &made;
+        next->names[column] = NULL;
+        system_substitute(&next->system, column, &value);
+        system_add_row(&next->system, &value);
     } else {
         /* There is no room for the value, so the choice stays a plain variable. */
         static const symbol anonymous = {.kind = SYMBOL_FREE};
-        next.names[column] = &anonymous;
+        next->names[column] = &anonymous;
     }
-    case_leave_open(&job->work, &next, which->when);
-    explore(job, &next);
+    case_leave_open(&job->work, next, which->when);
+    explore(job, next);
 }
 
 static void try_sides(splitter *job, const one_case *now, const open_test *chosen,
                       const formula *side)
 {
-    if (side->kind == FORMULA_OR) {
-        try_sides(job, now, chosen, side->left);
+    for (; side->kind == FORMULA_OR; side = side->left)
         try_sides(job, now, chosen, side->right);
+    one_case *next = open_case(job, now);
+    if (!next)
         return;
-    }
-    one_case next;
-    case_copy(&next, now);
-    next.open = NULL;
+    next->open = NULL;
     for (const open_test *each = now->open; each; each = each->next)
-        case_leave_open(&job->work, &next, each == chosen ? side : each->test);
-    explore(job, &next);
+        case_leave_open(&job->work, next, each == chosen ? side : each->test);
+    explore(job, next);
 }
 
 static void explore(splitter *job, one_case *now)

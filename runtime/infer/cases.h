@@ -4,6 +4,10 @@
 
 #include "infer/summary.h"
 
+enum {
+    MOST_CASE_DEPTH = 48
+};
+
 typedef struct access_query {
     arena *memory;
     interval indices[INDEX_SYMBOLS];
@@ -11,6 +15,7 @@ typedef struct access_query {
     region covered;    /* bytes that the result need not have */
     int64_t work_left; /* for all accesses; without any, results are cheap and coarse */
     bool only_hulls;
+    struct one_case *cases[MOST_CASE_DEPTH]; /* in `memory`, being too large for a stack */
 } access_query;
 
 access_query query_for_blocks(const infer_launch *launch, const block_range *blocks, uint32_t array,

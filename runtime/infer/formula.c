@@ -2,7 +2,7 @@
 #include "infer/algebra.h"
 
 enum {
-    MOST_FORMULA_SIZE = 4096,
+    MOST_FORMULA_SIZE = 1024,
     /* A quotient with this few values is usually a wrap-around or a sign. */
     FEW_VALUES = 3,
 };

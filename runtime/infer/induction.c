@@ -4,6 +4,11 @@
 #define MOST_TURNS power_of_two(56)
 #define LARGEST_TRIAL_CHANGE power_of_two(40)
 #define LARGEST_DRIFT power_of_two(20)
+#define LARGEST_BOUND power_of_two(28)
+
+enum {
+    BOUNDS_TRIED = 3
+};
 
 static tracked slot_in(const induction *claim, const arrival *state, uint32_t index)
 {
@@ -157,6 +162,29 @@ static void guess_limit(induction *claim, const formula *fact)
         claim->limits[claim->limit_count++] = (limit){start, -stride};
 }
 
+/* A value such as the place of the largest so far has no step, but stays among a few others. */
+static void guess_bounds(const induction *claim, slot *each)
+{
+    if (claim->run->is_guessing || each->places || each->bits < 32 || !each->entry.number)
+        return;
+    each->bounds = path_range(claim->entry->known, each->entry.number);
+    if (each->bounds.low <= each->bounds.high &&
+        interval_holds((interval){-LARGEST_BOUND, LARGEST_BOUND}, each->bounds))
+        each->widenings_left = BOUNDS_TRIED;
+}
+
+static bool bounds_hold(slot *each, const path *known, const sum *after)
+{
+    interval found = after ? path_range(known, after) : interval_of_type(each->bits, true);
+    if (interval_holds(each->bounds, found))
+        return true;
+    each->bounds = interval_hull(each->bounds, found);
+    each->widenings_left--;
+    if (!interval_holds((interval){-LARGEST_BOUND, LARGEST_BOUND}, each->bounds))
+        each->widenings_left = 0;
+    return false;
+}
+
 bool induction_guess(induction *claim, const arrival *back)
 {
     for (uint32_t i = 0; i < claim->slot_count; i++) {
@@ -177,6 +205,8 @@ bool induction_guess(induction *claim, const arrival *back)
             each->kind = SLOT_LINEAR;
         if (each->kind >= SLOT_DRIFTING && after && (!after->from.is_data || each->bits == 1))
             is_followed = false;
+        if (each->kind == SLOT_FORGOTTEN && i < claim->register_count)
+            guess_bounds(claim, each);
     }
     for (const path *on = back->known; on && on != claim->entry->known; on = on->parent)
         guess_limit(claim, on->fact);
@@ -251,7 +281,9 @@ arrival *induction_state(induction *claim)
         if (each->kind != SLOT_SAME && !each->in_turn)
             each->kind = SLOT_FORGOTTEN;
         if (each->kind == SLOT_FORGOTTEN && i < claim->register_count)
-            each->in_turn = unknown_number(run, each->bits, each->places);
+            each->in_turn = each->widenings_left
+                                ? sum_free(run->math, each->bounds, (lineage){.is_data = true})
+                                : unknown_number(run, each->bits, each->places);
     }
     arrival *state = state_of_slots(claim);
     if (state)
@@ -289,6 +321,8 @@ bool induction_holds(induction *claim, const arrival *back)
             each->kind = SLOT_FORGOTTEN;
             holds = false;
         }
+        if (each->widenings_left && !bounds_hold(each, back->known, after.number))
+            holds = false;
         bool is_gone = each->kind == SLOT_FORGOTTEN && i >= claim->register_count;
         if (!is_gone && (places & ~each->places || after.inputs & ~each->entry.inputs))
             holds = false;

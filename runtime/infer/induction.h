@@ -9,7 +9,7 @@ typedef enum slot_kind {
     SLOT_SAME,
     SLOT_LINEAR,    /* `second` in turn 1, and `stride` more in each turn after it */
     SLOT_DRIFTING,  /* it changes by something within `drift` in each turn */
-    SLOT_FORGOTTEN, /* anything, that may point into `places` */
+    SLOT_FORGOTTEN, /* anything within `bounds`, that may point into `places` */
 } slot_kind;
 
 /* A live register or a cell. */
@@ -20,6 +20,8 @@ typedef struct slot {
     const sum *second;
     wide stride;
     interval drift;
+    interval bounds;
+    int widenings_left; /* with none, the bounds are those of its type */
     uint64_t places;
     const sum *change; /* since the entry, in a trial run; NULL if it is taken to have none */
     const sum *in_turn;

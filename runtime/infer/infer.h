@@ -21,6 +21,7 @@ typedef struct infer_array {
     /* PTX_READS, PTX_WRITES and PTX_ATOMIC: what an access of unknown origin may do to it. */
     unsigned access;
     const unsigned char *contents; /* of a constant variable, or NULL if they aren't known */
+    bool is_declared;              /* so that its reads must never be widened to save an analysis */
 } infer_array;
 
 typedef struct infer_launch {
@@ -46,6 +47,9 @@ void infer_summary_destroy(infer_summary *summary);
 
 /* NULL, or why the analysis gave up: then every block may do all that `access` allows. */
 const char *infer_why_unknown(const infer_summary *summary);
+
+/* Roughly how often a thread runs its innermost loop that leads to an access; 0 if not known. */
+double infer_most_turns(const infer_summary *summary);
 
 /* Whether every access was traced to the pointer that it comes from. That holds even for a kernel
  * that ptx/pointers.h suspects of following an unknown one. */

@@ -7,6 +7,7 @@ enum {
     LARGEST_MODULUS = 4,
     MOST_ROWS_OF_AN_ELIMINATION = 3,
     MOST_MOVES = 64,
+    MOST_CUTS = 12,
 };
 
 static uint32_t free_columns(const integer_system *system, uint32_t first_row)
@@ -196,6 +197,7 @@ static region project_part(const projector *job, const integer_system *system, u
 {
     integer_system own;
     system_copy(&own, system);
+    own.cuts++;
     own.columns[column] = part;
     return system_tighten(&own) ? system_project(job, &own) : (region){0};
 }
@@ -249,6 +251,7 @@ static region split_by_residue(const projector *job, const integer_system *syste
     for (wide residue = 0; residue < modulus; residue++) {
         integer_system own;
         system_copy(&own, system);
+        own.cuts++;
         interval *range = &own.columns[how.slowest];
         *range = (interval){wide_ceiling(range->low - residue, modulus),
                             wide_floor(range->high - residue, modulus)};
@@ -352,7 +355,7 @@ static region project_box(const projector *job, const integer_system *system)
 region system_project(const projector *job, integer_system *system)
 {
     for (int moves = 0; system->row_count > 1; moves++) {
-        bool is_spent = --*job->work_left < 0 || moves > MOST_MOVES;
+        bool is_spent = --*job->work_left < 0 || moves > MOST_MOVES || system->cuts == MOST_CUTS;
         if (is_spent || !(merge_columns(system) || clip_address(system) ||
                           pivot_on_remainder(system) || eliminate_any(system, true))) {
             peeling how = best_peeling(system);

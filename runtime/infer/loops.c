@@ -6,6 +6,8 @@ enum {
     /* A loop with no counter usually doubles or halves something. */
     MOST_UNCOUNTED_TURNS = 66,
     MOST_TRIALS = 4,
+    /* A bound past this is only the range of the data that ends the loop. */
+    MOST_LIKELY_TURNS = 1 << 24,
 };
 
 /* Where to go back to, if a run of the body is thrown away. */
@@ -183,6 +185,10 @@ void run_loop(machine *run, uint32_t index, const arrival *entry)
     bool is_exact = make_guess(&job, &claim);
     wide last_turn = induction_last_turn(&claim);
     bool is_counted = last_turn < MOST_UNROLLED_TURNS;
+    double turns_outside = run->turns;
+    run->turns *= last_turn < MOST_LIKELY_TURNS ? (double)last_turn + 1 : 1;
+    if (!run->is_guessing && run->turns > run->summary->most_turns)
+        run->summary->most_turns = run->turns;
     bool may_unroll = !run->is_guessing && !run->thread &&
                       (last_turn < 2 || (!is_exact && (is_counted || !claim.limit_count)));
     if (may_unroll &&
@@ -193,6 +199,7 @@ void run_loop(machine *run, uint32_t index, const arrival *entry)
         summarise(&job, &claim);
         leave(&job, &claim, claim.first_symbol);
     }
+    run->turns = turns_outside;
     /* Unrolling this loop would mend those, so they are no reason to unroll the one around it. */
     if (is_counted || !claim.limit_count)
         run->at.blurs = blurs;

@@ -42,7 +42,7 @@ static void survey(callee_search *search, const ptx_function *function)
     }
 }
 
-static void read_text(lowering *job, const ptx_operand *argument, bool is_format)
+static operand read_pointer(lowering *job, const ptx_operand *argument)
 {
     step load = {.code = DO_LOAD,
                  .bits = 64,
@@ -51,10 +51,18 @@ static void read_text(lowering *job, const ptx_operand *argument, bool is_format
                  .from = {constant_operand(0), constant_operand(0)}};
     bool is_variable = argument->kind == PTX_OPERAND_VARIABLE && argument->in_function;
     load.detail = is_variable ? job->frame->objects[argument->index] : NOTHING;
-    operand text = load.detail == NOTHING ? read_operand(job, argument) : emit(job, load, 64);
-    emit(job,
-         (step){.code = DO_READ_TEXT, .detail = is_format, .from = {text}, .touch.how = PTX_READS},
-         0);
+    return load.detail == NOTHING ? read_operand(job, argument) : emit(job, load, 64);
+}
+
+static void read_text(lowering *job, const ptx_operand *text, const ptx_operand *values)
+{
+    step made = {.code = DO_READ_TEXT,
+                 .detail = NOTHING,
+                 .from = {read_pointer(job, text)},
+                 .touch.how = PTX_READS};
+    if (values)
+        made.from[2] = read_pointer(job, values);
+    emit(job, made, 0);
 }
 
 static void suppose_the_worst(lowering *job, const ptx_instruction *call)
@@ -83,12 +91,12 @@ void lower_opaque_call(lowering *job, const ptx_instruction *call)
                             ? PTX_EXTERNAL_UNKNOWN
                             : ptx_external_named(module->functions[index].name);
     if (kind == PTX_EXTERNAL_PRINTF && arguments->count == 2) {
-        read_text(job, &arguments->items[0], true);
+        read_text(job, &arguments->items[0], &arguments->items[1]);
     } else if (kind == PTX_EXTERNAL_ASSERT && arguments->count == 5) {
         /* The condition, the file and the function. */
-        read_text(job, &arguments->items[0], false);
-        read_text(job, &arguments->items[1], false);
-        read_text(job, &arguments->items[3], false);
+        read_text(job, &arguments->items[0], NULL);
+        read_text(job, &arguments->items[1], NULL);
+        read_text(job, &arguments->items[3], NULL);
     } else {
         suppose_the_worst(job, call);
     }

@@ -126,6 +126,9 @@ static void emit_elements(lowering *job, const ptx_instruction *instruction, ste
     made.bits = (uint8_t)type_bits(type);
     made.is_signed = ptx_type_is_signed(type);
     made.touch.bytes = ptx_type_bytes(type);
+    /* An element may be loaded into the register that holds the address. */
+    if (is_vector && is_register(made.from[0]))
+        made.from[0] = emit(job, (step){.code = DO_MOVE, .from = {made.from[0]}}, 64);
     for (uint32_t i = 0; i < (is_vector ? data->count : 1); i++) {
         const ptx_operand *element = is_vector ? &data->items[i] : data;
         if (made.code == DO_STORE) {

@@ -58,6 +58,7 @@ typedef struct machine {
     const sum **array_bases, **object_bases;
     const sum *windows[PTX_SPACE_TEX + 1];
     bool is_guessing; /* a trial run of a loop, which records nothing */
+    double turns;     /* of the loops that are open, multiplied */
     int64_t steps_left, unrolling_left;
 } machine;
 

@@ -85,7 +85,8 @@ static bool have_one_shape(const infer_program *program, const infer_launch *a,
         const infer_array *one = &a->arrays[i];
         const infer_array *two = &b->arrays[i];
         if (one->bytes != two->bytes || one->alignment != two->alignment ||
-            one->access != two->access || !one->contents != !two->contents)
+            one->access != two->access || one->is_declared != two->is_declared ||
+            !one->contents != !two->contents)
             return false;
     }
     for (uint32_t i = 0; i < ptx_word_count(program->kernel); i++)
@@ -127,7 +128,8 @@ static bool is_small_table(const entry *each, uint32_t array)
         if (one->array == array && one->touch.how != PTX_READS)
             return false;
     }
-    return each->launch.arrays[array].bytes <= LARGEST_TABLE_BYTES;
+    return !each->launch.arrays[array].is_declared &&
+           each->launch.arrays[array].bytes <= LARGEST_TABLE_BYTES;
 }
 
 /* An earlier entry whose accesses are the same, or with `but_for_tables` are the same elsewhere. */

@@ -128,6 +128,23 @@ static bool sight(const case_work *job, const one_case *now, sighting *seen, wid
     return interval_add(&seen->rest, factor, (interval){value->constant, value->constant});
 }
 
+/* This and add_atom stay apart, so that the recursions over formulas have small frames. */
+__attribute__((noinline)) static answer judge_atom(const case_work *job, const one_case *now,
+                                                   const sum *atom)
+{
+    sighting seen;
+    row_begin(&seen.known, (interval){0, 0});
+    seen.rest = seen.known.bounds;
+    seen.has_other_data = false;
+    seen.symbols_left = 48;
+    interval range;
+    if (!sight(job, now, &seen, 1, atom) || !system_range(&now->system, &seen.known, &range))
+        return IS_UP_TO_DATA;
+    if (range.low + seen.rest.low >= 0 || range.high + seen.rest.high < 0)
+        return range.low + seen.rest.low >= 0 ? IS_TRUE : IS_FALSE;
+    return seen.has_other_data ? IS_UP_TO_DATA : IS_OPEN;
+}
+
 answer case_judge(const case_work *job, const one_case *now, const formula *test)
 {
     if (test->kind == FORMULA_AND || test->kind == FORMULA_OR) {
@@ -139,17 +156,7 @@ answer case_judge(const case_work *job, const one_case *now, const formula *test
     }
     if (!test->atom)
         return test == &ALWAYS ? IS_TRUE : test == &NEVER ? IS_FALSE : IS_UP_TO_DATA;
-    sighting seen;
-    row_begin(&seen.known, (interval){0, 0});
-    seen.rest = seen.known.bounds;
-    seen.has_other_data = false;
-    seen.symbols_left = 48;
-    interval range;
-    if (!sight(job, now, &seen, 1, test->atom) || !system_range(&now->system, &seen.known, &range))
-        return IS_UP_TO_DATA;
-    if (range.low + seen.rest.low >= 0 || range.high + seen.rest.high < 0)
-        return range.low + seen.rest.low >= 0 ? IS_TRUE : IS_FALSE;
-    return seen.has_other_data ? IS_UP_TO_DATA : IS_OPEN;
+    return judge_atom(job, now, test->atom);
 }
 
 void case_leave_open(case_work *job, one_case *now, const formula *test)
@@ -157,6 +164,17 @@ void case_leave_open(case_work *job, one_case *now, const formula *test)
     const open_test *longer =
         arena_copy(job->memory, &(open_test){test, now->open}, 1, sizeof *longer);
     now->open = longer ? longer : now->open;
+}
+
+__attribute__((noinline)) static bool add_atom(case_work *job, one_case *now, const sum *atom)
+{
+    if (now->system.row_count > MOST_ROWS - 8 && !system_tighten(&now->system))
+        return false;
+    row bound;
+    row_begin(&bound, (interval){0, WIDE_LIMIT});
+    if (case_add_sum(job, now, &bound, 1, atom))
+        system_add_row(&now->system, &bound);
+    return true;
 }
 
 /* Returns false if the case is impossible. Sets *added if the system gained a row. */
@@ -176,14 +194,8 @@ static bool assume(case_work *job, one_case *now, const formula *test, bool *add
         case_leave_open(job, now, test);
         return true;
     }
-    if (now->system.row_count > MOST_ROWS - 8 && !system_tighten(&now->system))
-        return false;
-    row bound;
-    row_begin(&bound, (interval){0, WIDE_LIMIT});
-    if (case_add_sum(job, now, &bound, 1, test->atom))
-        system_add_row(&now->system, &bound);
     *added = true;
-    return true;
+    return add_atom(job, now, test->atom);
 }
 
 bool case_settle(case_work *job, one_case *now)

@@ -41,7 +41,7 @@ typedef enum step_code {
     DO_STORE,     /* of from[2], or of anything if that is missing */
     DO_FORGET,    /* what the object `detail` holds, or what all do */
     DO_ACCESS,    /* `touch` happens at from[0] + from[1] */
-    DO_READ_TEXT, /* the string at from[0]; `detail` says whether it is a format */
+    DO_READ_TEXT, /* the string at from[0], which is a format if from[2] points to its values */
     DO_TOUCH_ALL, /* `touch.how` happens anywhere */
 } step_code;
 

@@ -75,6 +75,18 @@ static void run_program(machine *run)
     group_accesses(run->summary);
 }
 
+/* It keeps the inputs that were read, since other values of them may do better. */
+static void give_up(infer_summary *summary)
+{
+    infer_summary kept = {.program = summary->program,
+                          .why_unknown = "its analysis ran out of steps",
+                          .deciding_inputs = UINT64_MAX};
+    for (size_t i = 0; i < summary->inputs.count; i++)
+        ARENA_PUSH(&kept.math.memory, &kept.inputs, summary->inputs.items[i]);
+    arena_release(&summary->math.memory);
+    *summary = kept;
+}
+
 cleave_status summary_create(const infer_program *program, const infer_launch *launch,
                              const uint32_t *thread, infer_summary **summary)
 {
@@ -91,14 +103,13 @@ cleave_status summary_create(const infer_program *program, const infer_launch *l
                    .math = &made->math,
                    .scratch.limit = ANALYSIS_BYTES,
                    .at.math = &made->math,
+                   .turns = 1,
                    .steps_left = MOST_STEPS,
                    .unrolling_left = thread ? MOST_STEPS_OF_ONE_THREAD : MOST_UNROLLED_STEPS};
     if (!made->why_unknown)
         run_program(&run);
-    if (machine_has_stopped(&run)) {
-        arena_release(&made->math.memory);
-        *made = (infer_summary){.program = program, .why_unknown = "its analysis ran out of steps"};
-    }
+    if (machine_has_stopped(&run))
+        give_up(made);
     arena_release(&run.scratch);
     *summary = made;
     return CLEAVE_OK;
@@ -125,4 +136,9 @@ const char *infer_why_unknown(const infer_summary *summary)
 bool infer_knows_every_array(const infer_summary *summary)
 {
     return !summary->why_unknown && !summary->has_untraced_access;
+}
+
+double infer_most_turns(const infer_summary *summary)
+{
+    return summary->most_turns;
 }

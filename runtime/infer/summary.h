@@ -41,6 +41,7 @@ struct infer_summary {
     ARENA_LIST(array_access) accesses;
     ARENA_LIST(input) inputs;
     bool has_untraced_access;
+    double most_turns;
     uint64_t deciding_inputs; /* that decide which accesses happen, and to which arrays */
 };
 

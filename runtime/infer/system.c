@@ -35,6 +35,7 @@ void system_copy(integer_system *to, const integer_system *from)
 {
     to->column_count = from->column_count;
     to->row_count = from->row_count;
+    to->cuts = from->cuts;
     to->address_is_lost = from->address_is_lost;
     memcpy(to->columns, from->columns, from->column_count * sizeof(interval));
     for (uint32_t i = 0; i < from->row_count; i++)

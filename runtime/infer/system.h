@@ -21,6 +21,7 @@ typedef struct row {
 
 typedef struct integer_system {
     uint32_t column_count, row_count;
+    uint32_t cuts;        /* how many parts of parts it is; each takes a copy on the stack */
     bool address_is_lost; /* so it may be anywhere within its bounds */
     interval columns[MOST_COLUMNS];
     row rows[MOST_ROWS]; /* the first is the address */

@@ -5,6 +5,7 @@
 #include "stepping_ptx.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -320,6 +321,147 @@ static void a_write_that_was_not_declared_but_may_happen_is_inferred(void **stat
     assert_array_holds(test->values, test->model);
 }
 
+static void a_constant_that_a_kernel_wrote_is_no_longer_followed(void **state)
+{
+    fixture *test = *state;
+    cleave_array *width = NULL;
+    OK(cleave_module_variable(test->module, "width", &width));
+    OK(try_launch(test, "store_one", 1, ARGS(CLEAVE_ARRAY(width), CLEAVE_VALUE(100))));
+    OK(try_launch(test, "number_rows", 8, ARGS(CLEAVE_ARRAY(test->values))));
+    for (int i = 0; i < 800; i++)
+        test->model[i] = i / 100;
+    assert_array_holds(test->values, test->model);
+}
+
+static void declaring_the_writes_leaves_the_reads_inferred(void **state)
+{
+    fixture *test = *state;
+    int places[N];
+    for (int i = 0; i < N; i++)
+        places[i] = N - 1 - i;
+    launch(test, "gather_from_far", BLOCKS / 2,
+           (cleave_launch_desc){
+               CLEAVE_ARGS(CLEAVE_ARRAY(test->table), CLEAVE_ARRAY(test->table),
+                           CLEAVE_ARRAY(new_line(test, "places", places))),
+               CLEAVE_FOOTPRINTS(CLEAVE_WRITES(test->table, .cells_per_block = {BLOCK}))});
+    for (int i = 0; i < N; i++)
+        test->model[i] = i < N / 2 ? N - 1 - i : i;
+    assert_array_holds(test->table, test->model);
+}
+
+static void a_valid_launch_does_not_excuse_a_later_one(void **state)
+{
+    fixture *test = *state;
+    cleave_arg from = CLEAVE_READS(test->table, .reach = {1});
+    for (int distance = 0; distance < 2; distance++)
+        launch(test, "copy_shifted", BLOCKS - 1,
+               ARGS(CLEAVE_ARRAY(test->values), from, CLEAVE_VALUE(distance)));
+    FAILS(CLEAVE_ERROR_ARGUMENT, "`table` is too small",
+          try_launch(test, "copy_shifted", BLOCKS - 1,
+                     ARGS(CLEAVE_ARRAY(test->values), from, CLEAVE_VALUE(30))));
+}
+
+static void an_analysis_that_gave_up_does_not_stand_for_other_arguments(void **state)
+{
+    fixture *test = *state;
+    for (int step = 0; step < 4; step++) {
+        cleave_launch_report report;
+        OK(try_launch(
+            test, "add_deep_sum", BLOCKS,
+            (cleave_launch_desc){CLEAVE_ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(test->table),
+                                             CLEAVE_VALUE(step % 2)),
+                                 .report = &report}));
+        assert_int_equal(report.pieces, step % 2 ? 1 : 4);
+        end_step(test, step, 1, 0);
+    }
+    assert_array_holds(test->values, test->model);
+}
+
+static void *launch_with_switches(void *user)
+{
+    const fixture *test = user;
+    return try_launch(test, "mark_if_switched_on", BLOCKS, ARGS(CLEAVE_ARRAY(test->values))) ==
+                   CLEAVE_OK
+               ? user
+               : NULL;
+}
+
+static void guards_with_many_cases_fit_a_small_stack(void **state)
+{
+    fixture *test = *state;
+    int switches[128];
+    for (int i = 0; i < 128; i++)
+        switches[i] = i % 7 != 3;
+    cleave_array *variable = NULL;
+    OK(cleave_module_variable(test->module, "switched_on", &variable));
+    OK(cleave_array_upload(variable, switches));
+    pthread_attr_t small;
+    pthread_t thread;
+    void *result = NULL;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 20);
+    assert_int_equal(pthread_create(&thread, &small, launch_with_switches, test), 0);
+    pthread_join(thread, &result);
+    pthread_attr_destroy(&small);
+    assert_non_null(result);
+    for (int i = 0; i < N; i++) {
+        int x = i % BLOCK, y = i / BLOCK;
+        test->model[i] = switches[x] && switches[y] && switches[x + y] && switches[3 * y + 1];
+    }
+    assert_array_holds(test->values, test->model);
+}
+
+static void printing_a_string_reads_only_that(void **state)
+{
+    fixture *test = *state;
+    launch(test, "copy_and_complain", BLOCKS,
+           ARGS(CLEAVE_ARRAY(test->values), CLEAVE_ARRAY(test->table)));
+    assert_int_equal(test_bytes_moved(test->context, CLEAVE_ROUTE_AUTO), 0);
+    launch(test, "copy_and_complain", BLOCKS,
+           ARGS(CLEAVE_ARRAY(test->table),
+                CLEAVE_ARRAY(new_line(test, "one bad", (int[N]){[N - 1] = -1}))));
+    OK(cleave_context_wait(test->context));
+}
+
+static void an_index_that_a_long_loop_picks_stays_within_its_turns(void **state)
+{
+    enum {
+        LENGTH = 300,
+        THREADS = 4 * BLOCK
+    };
+    fixture *test = *state;
+    static int model[THREADS * LENGTH];
+    cleave_array *marks = test_array(
+        test->context, (cleave_array_desc){.shape = {LENGTH, THREADS}, .element_size = 4}, model);
+    launch(test, "mark_largest", 4,
+           ARGS(CLEAVE_ARRAY(marks), CLEAVE_ARRAY(test->table), CLEAVE_VALUE((int)LENGTH)));
+    for (int i = 1; i <= THREADS; i++)
+        model[i * LENGTH - 1] = 1;
+    assert_array_holds(marks, model);
+}
+
+static void a_warps_matrix_is_rows_a_stride_apart(void **state)
+{
+    fixture *test = *state;
+    static float model[64][64];
+    cleave_array *matrix =
+        test_array(test->context, (cleave_array_desc){.shape = {64, 64}, .element_size = 4}, model);
+    cleave_launch_desc desc = {.grid = {4}, .block = {BLOCK}, CLEAVE_ARGS(CLEAVE_ARRAY(matrix))};
+    char *text = NULL;
+    OK(cleave_explain(test_kernel(test->module, "fill_tiles"), &desc, &text));
+    assert_contains(text, "writes rows 48-63, columns 0-15");
+    free(text);
+    if (!test_on_gpu()) {
+        FAILS(CLEAVE_ERROR_UNSUPPORTED, "wmma", try_launch(test, "fill_tiles", 4, desc));
+        return;
+    }
+    launch(test, "fill_tiles", 4, desc);
+    for (int block = 0; block < 4; block++)
+        for (int i = 0; i < 16 * 16; i++)
+            model[16 * block + i / 16][i % 16] = (float)block;
+    assert_array_holds(matrix, model);
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 int main(int argc, char **argv)
@@ -340,6 +482,14 @@ int main(int argc, char **argv)
         TEST(cpu_devices_catch_a_declaration_that_the_data_breaks),
         TEST(and_a_write_likewise),
         TEST(a_write_that_was_not_declared_but_may_happen_is_inferred),
+        TEST(a_constant_that_a_kernel_wrote_is_no_longer_followed),
+        TEST(declaring_the_writes_leaves_the_reads_inferred),
+        TEST(a_valid_launch_does_not_excuse_a_later_one),
+        TEST(an_analysis_that_gave_up_does_not_stand_for_other_arguments),
+        TEST(guards_with_many_cases_fit_a_small_stack),
+        TEST(printing_a_string_reads_only_that),
+        TEST(an_index_that_a_long_loop_picks_stays_within_its_turns),
+        TEST(a_warps_matrix_is_rows_a_stride_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

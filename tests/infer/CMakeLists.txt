@@ -1,4 +1,2 @@
 add_subdirectory(styles)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/soundness/CMakeLists.txt)
-    add_subdirectory(soundness)
-endif()
+add_subdirectory(soundness)

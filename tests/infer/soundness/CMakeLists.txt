@@ -23,6 +23,8 @@ if(CLEAVE_SANITIZE)
     return()
 endif()
 cleave_register_test(infer_soundness COMMAND test_infer_soundness)
+# This kernel loads a vector into the register that holds its address.
+cleave_register_test(infer_own_address COMMAND test_infer_soundness --seed 649 --launches 1)
 
 # The same test, with a copy of one file of the analysis that has an error in it, must find a miss.
 function(plant_error name file right wrong)
