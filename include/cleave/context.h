@@ -14,6 +14,12 @@ typedef enum cleave_route {
     CLEAVE_ROUTE_STAGED = 2,  /* always through pinned host buffers */
 } cleave_route;
 
+typedef enum cleave_split {
+    CLEAVE_SPLIT_DEFAULT = 0, /* as CLEAVE_SPLIT says, else CLEAVE_SPLIT_ALWAYS */
+    CLEAVE_SPLIT_ALWAYS = 1,  /* every launch that is safe to split */
+    CLEAVE_SPLIT_AUTO = 2,    /* unless launching and moving would cost more than it saves */
+} cleave_split;
+
 typedef struct cleave_context_desc {
     /* A selector, such as "auto", "0,2", "share:4" or "cpu:3". Default: CLEAVE_DEVICES, else
      * "auto", which takes the CPU, with a warning, when no GPU is usable. */
@@ -27,6 +33,9 @@ typedef struct cleave_context_desc {
     cleave_route transfers;
     /* The oldest GPU that the code runs on, such as 80 for compute capability 8.0. */
     uint32_t least_architecture;
+    /* Which launches are split. */
+    cleave_split split;
+    uint32_t reserved;
 } cleave_context_desc;
 
 typedef struct cleave_partition_info {

@@ -4,7 +4,8 @@ add_library(cleave_api OBJECT
     explain_region.c explain_rehearsal.c explain_slabs.c host.c host_call.c kernel.c launch.c
     launch_arguments.c launch_arrays.c launch_inference.c launch_report.c launch_shape.c
     launch_views.c links.c loan.c memory.c mirror.c module.c part_launch.c payoff.c reduce.c signature.c sized.c
-    snapshot.c state.c status.c ticket.c tile_desc.c tiles.c transfer.c uses.c)
+    snapshot.c state.c status.c ticket.c tile_desc.c tiles.c transfer.c uses.c
+    hardware.c)
 target_compile_definitions(cleave_api PRIVATE
     VERSION_TEXT="${PROJECT_VERSION}" HEADERS_FOLDER="${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cleave_api PUBLIC cleave_exec cleave_compile cleave_infer)

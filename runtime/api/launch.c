@@ -24,6 +24,7 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
                           .user = job};
     memcpy(launch.grid, job->desc.grid, sizeof launch.grid);
     memcpy(launch.block, job->desc.block, sizeof launch.block);
+    memcpy(launch.cluster, job->desc.cluster, sizeof launch.cluster);
     exec_call call = {.decided = decided, .arrays = job->call.arrays.items, .kernel = &launch};
     /* Nothing tracks memory outside the arrays, so such a launch overlaps with nothing. */
     engine *core = &job->call.context->core;
@@ -31,6 +32,7 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
         engine_wait(core);
         TRY(engine_settle(core, 0, 1));
     }
+    call.stub = stub->wanted ? NULL : payoff_timing(job, decided.steps);
     TRY(submit_call(job->call.context, &call, stub));
     core->stats.launches++;
     return job->synchronous ? engine_drain(core) : CLEAVE_OK;
@@ -39,6 +41,8 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
 cleave_status launch_read(launch_job *job, size_t arg_size)
 {
     cleave_launch_desc *desc = &job->desc;
+    if (job->kernel->why_not_runnable && !job->is_explained)
+        return FAIL(CLEAVE_ERROR_UNSUPPORTED, "%s", job->kernel->why_not_runnable);
     TRY(call_read_args(&job->call, &desc->args, desc->arg_count, arg_size, "arguments"));
     TRY(call_read_args(&job->call, &desc->footprints, desc->footprint_count, arg_size,
                        "footprints"));
@@ -50,8 +54,12 @@ cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided)
 {
     TRY(launch_read(job, arg_size));
     TRY(launch_find_arrays(job));
+    TRY(payoff_plan_small(job, decided));
+    if (decided->steps)
+        return CLEAVE_OK;
     TRY(launch_infer(job));
     TRY(call_plan(&job->call, job->placement, decided));
+    TRY(payoff_weigh(job, decided));
     return job->call.by_boxes ? launch_check_views(job, decided->steps) : CLEAVE_OK;
 }
 
@@ -61,6 +69,11 @@ static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)
     planned decided;
     TRY(launch_plan(job, arg_size, &decided));
     cleave_status status = submit(job, decided, stub);
+    if (status == CLEAVE_ERROR_MEMORY && job->is_whole_by_choice) {
+        TRY(launch_infer(job));
+        TRY(call_plan(&job->call, PLACE_SPLIT, &decided));
+        status = submit(job, decided, stub);
+    }
     cleave_launch_report report;
     report.why_not_split[0] = '\0';
     if (desc->report || status == CLEAVE_ERROR_MEMORY || !job->kernel->told_why_not_split)

@@ -38,6 +38,9 @@ typedef struct launch_job {
 
     launch_placement placement;
     const char *why_not_split;
+    launch_history *history; /* if it is split only where that pays */
+    uint64_t recurring_bytes;
+    bool is_whole_by_choice;
     bool is_explained; /* and not run */
 } launch_job;
 
@@ -60,6 +63,7 @@ cleave_status launch_read(launch_job *job, size_t arg_size);
 cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided);
 void launch_write_report(const launch_job *job, const plan *steps, cleave_launch_report *report);
 
+bool launch_has_declarations(const launch_job *job);
 bool launch_takes_view(const launch_job *job, uint32_t parameter);
 /* For a launch with views, once it is planned. */
 cleave_status launch_check_views(const launch_job *job, const plan *steps);

@@ -20,6 +20,7 @@ static const struct {
     [SETTING_TRANSFERS] = {.name = "CLEAVE_TRANSFERS",
                            .fallback = "auto",
                            .choices = "auto, staged"},
+    [SETTING_SPLIT] = {.name = "CLEAVE_SPLIT", .fallback = "always", .choices = "always, auto"},
     [SETTING_MEMORY_LIMIT] = {.name = "CLEAVE_MEMORY_LIMIT", .is_size = true},
     [SETTING_CACHE_DIR] = {.name = "CLEAVE_CACHE_DIR"},
     [SETTING_NVCC] = {.name = "CLEAVE_NVCC"},

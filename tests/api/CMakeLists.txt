@@ -31,7 +31,8 @@ if(CLEAVE_BUILD_PROGRAMS)
 endif()
 
 cleave_add_device_test(inference)
-cleave_embed_kernels(test_inference NAME stepping_ptx SOURCE stepping.cu OPTIONS -lineinfo)
+cleave_add_device_test(auto_split)
+cleave_embed_kernels(cleave_test_harness NAME stepping_ptx SOURCE stepping.cu OPTIONS -lineinfo)
 cleave_add_device_test(never_split)
 cleave_embed_kernels(test_never_split NAME talking_ptx SOURCE talking.cu OPTIONS -lineinfo)
 cleave_embed_kernels(test_never_split
