@@ -62,7 +62,7 @@ typedef struct survey {
 
 static void note(const survey *s, flow_event *event)
 {
-    if (!event->happens)
+    if (!event->happens || !event->source.line)
         *event = (flow_event){true, s->here};
 }
 
