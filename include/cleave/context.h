@@ -47,6 +47,8 @@ typedef struct cleave_partition_info {
     uint64_t capacity_bytes; /* what it may hold */
     uint64_t used_bytes;     /* what it holds for arrays now */
     uint64_t peak_bytes;     /* and the most that it has held */
+    uint32_t architecture;   /* 90 for compute capability 9.0 */
+    uint32_t reserved;
 } cleave_partition_info;
 
 /* Counts since the context was created. */

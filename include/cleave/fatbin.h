@@ -20,6 +20,9 @@ CLEAVE_API cleave_status cleave_kernel_at(cleave_context *context, const void *f
 CLEAVE_API cleave_status cleave_fatbin_module(cleave_context *context, const void *wrapper,
                                               const char *symbol, cleave_module **module);
 
+/* Destroys the modules that came from a wrapper. Call it before its library is unloaded. */
+CLEAVE_API cleave_status cleave_fatbin_forget(cleave_context *context, const void *wrapper);
+
 /* What an executable or a shared library holds and imports, without loading it. */
 typedef struct cleave_binary cleave_binary;
 
@@ -31,7 +34,7 @@ typedef struct cleave_binary_info {
     const char *why_no_ptx;
     /* NULL, or a phrase that names a __managed__ variable, a texture or a surface in its PTX. */
     const char *unusual_memory;
-    uint32_t kernel_count;
+    uint32_t kernel_count; /* 0 only if it has none. Past 4 MiB of code, not all are counted */
     uint32_t has_static_cudart;
 } cleave_binary_info;
 

@@ -7,6 +7,23 @@
 typedef struct cleave_module cleave_module;
 typedef struct cleave_kernel cleave_kernel;
 
+#define CLEAVE_MAX_REGISTERS 255
+
+/* As ptxas -O0 to -O2. */
+typedef enum cleave_optimization {
+    CLEAVE_OPTIMIZATION_DEFAULT = 0, /* the fullest */
+    CLEAVE_OPTIMIZATION_NONE = 1,
+    CLEAVE_OPTIMIZATION_LITTLE = 2,
+    CLEAVE_OPTIMIZATION_SOME = 3,
+} cleave_optimization;
+
+/* As ptxas -dlcm=cg and -dlcm=ca. */
+typedef enum cleave_load_cache {
+    CLEAVE_LOAD_CACHE_DEFAULT = 0,
+    CLEAVE_LOAD_CACHE_L2_ONLY = 1,
+    CLEAVE_LOAD_CACHE_ALL = 2,
+} cleave_load_cache;
+
 /* Give either `path` or `ptx`. */
 typedef struct cleave_module_desc {
     const char *path;  /* a .cu or .ptx file */
@@ -17,6 +34,11 @@ typedef struct cleave_module_desc {
     /* For a .cu file: template kernels that it does not instantiate itself, such as
      * "scale<float, 4>", ended by NULL. */
     const char *const *instantiate;
+    /* For the driver, which compiles the PTX. CPU devices have no use for these. */
+    uint32_t max_registers; /* of a thread, as -maxrregcount. Default: no limit */
+    cleave_optimization optimization;
+    cleave_load_cache load_cache;
+    uint32_t reserved;
 } cleave_module_desc;
 
 CLEAVE_API cleave_status cleave_module_create_sized(cleave_context *context,

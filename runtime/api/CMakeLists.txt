@@ -1,7 +1,8 @@
 add_library(cleave_api OBJECT
     array.c boxes.c context.c declarations.c devices.c devices_table.c each.c explain.c
     explain_array.c explain_loops.c explain_moves.c explain_numbers.c explain_pieces.c
-    explain_region.c explain_rehearsal.c explain_slabs.c host.c host_call.c kernel.c launch.c
+    explain_region.c explain_rehearsal.c explain_slabs.c extension.c
+    host.c host_call.c kernel.c launch.c
     launch_arguments.c launch_arrays.c launch_inference.c launch_report.c launch_shape.c
     launch_views.c links.c loan.c memory.c mirror.c module.c part_launch.c payoff.c reduce.c signature.c sized.c
     snapshot.c state.c status.c ticket.c tile_desc.c tiles.c transfer.c uses.c

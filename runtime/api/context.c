@@ -118,6 +118,7 @@ cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_
         return FAIL_NO_HOST_MEMORY();
     pthread_mutex_init(&created->lock, NULL);
     pthread_mutex_init(&created->ticket_lock, NULL);
+    pthread_mutex_init(&created->extension_lock, NULL);
     cleave_status status = start(created, &wish);
     if (status == CLEAVE_OK)
         *context = created;
@@ -151,6 +152,8 @@ void cleave_context_destroy(cleave_context *context)
     context_leave(context, CLEAVE_OK);
     pthread_mutex_destroy(&context->lock);
     pthread_mutex_destroy(&context->ticket_lock);
+    extensions_release(context);
+    pthread_mutex_destroy(&context->extension_lock);
     free(context->cache_dir);
     free(context);
 }
@@ -181,7 +184,8 @@ cleave_status cleave_context_partition_sized(cleave_context *context, size_t ind
         .page_bytes = (uint32_t)part->traits.page_bytes,
         .capacity_bytes = part->capacity_bytes,
         .used_bytes = part->used_bytes,
-        .peak_bytes = part->peak_bytes};
+        .peak_bytes = part->peak_bytes,
+        .architecture = (uint32_t)part->device->architecture};
     write_sized(info, info_size, &found, sizeof found);
     return context_leave(context, CLEAVE_OK);
 }

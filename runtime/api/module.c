@@ -75,7 +75,8 @@ static cleave_status load_on(partition *part, void *user)
     const ptx_module *parsed = module->parsed;
     backend_module **loaded = &module->loaded[part->index];
     module_source source = {.ptx = module->shifted ? module->shifted->text : parsed->text,
-                            .label = parsed->label};
+                            .label = parsed->label,
+                            .options = module->options};
     for (size_t i = 0; !source.any_kernel && i < parsed->function_count; i++)
         if (parsed->functions[i].is_entry && parsed->functions[i].is_defined)
             source.any_kernel = parsed->functions[i].name;
@@ -112,6 +113,7 @@ static cleave_status adopt_variable(cleave_module *module, size_t index, const u
         return FAIL_NO_HOST_MEMORY();
     array->context = module->context;
     array->is_variable = true;
+    array->is_constant = variable->space == PTX_SPACE_CONST;
     array->alignment = variable->alignment;
     mirror_open(array, variable, &module->memory);
     array->base.layout = (array_layout){.shape = {variable->size, 1, 1}, .element_size = 1};
@@ -155,7 +157,20 @@ static cleave_status load(cleave_module *module)
     return CLEAVE_OK;
 }
 
-static cleave_status create(cleave_context *context, ptx_module *parsed, cleave_module **module)
+static cleave_status check_options(const cleave_module_desc *desc)
+{
+    if (desc->max_registers > CLEAVE_MAX_REGISTERS)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "the module's `max_registers` is %u, past the most, %d",
+                    desc->max_registers, CLEAVE_MAX_REGISTERS);
+    if ((unsigned)desc->optimization > CLEAVE_OPTIMIZATION_SOME ||
+        (unsigned)desc->load_cache > CLEAVE_LOAD_CACHE_ALL || desc->reserved)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "the module's `optimization` or `load_cache` is none of "
+                                           "its constants, or a reserved field is set");
+    return CLEAVE_OK;
+}
+
+static cleave_status create(cleave_context *context, const cleave_module_desc *desc,
+                            ptx_module *parsed, cleave_module **module)
 {
     cleave_module *created = calloc(1, sizeof *created);
     if (!created) {
@@ -164,6 +179,8 @@ static cleave_status create(cleave_context *context, ptx_module *parsed, cleave_
     }
     created->context = context;
     created->parsed = parsed;
+    created->options =
+        (assembler_options){desc->max_registers, desc->optimization, desc->load_cache};
     LIST_INSERT_HEAD(&context->modules, created, link);
     cleave_status status = load(created);
     if (status == CLEAVE_OK)
@@ -181,11 +198,12 @@ cleave_status cleave_module_create_sized(cleave_context *context, const cleave_m
     REQUIRE(module);
     cleave_module_desc wish;
     TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_module_desc"));
+    TRY(check_options(&wish));
     ptx_module *parsed = NULL;
     TRY(parse_source(context, &wish, &parsed));
     cleave_status status = context_enter(context);
     if (status == CLEAVE_OK)
-        return context_leave(context, create(context, parsed, module));
+        return context_leave(context, create(context, &wish, parsed, module));
     ptx_module_destroy(parsed);
     return status;
 }

@@ -18,6 +18,7 @@ struct cleave_module {
     LIST_ENTRY(cleave_module) link;
     cleave_context *context;
     ptx_module *parsed;
+    assembler_options options;
     ptx_shifted *shifted;       /* NULL with one partition, which runs the code as it is */
     backend_module **loaded;    /* for each partition */
     cleave_array **variables;   /* for each of the PTX's, or NULL if the devices don't have it */

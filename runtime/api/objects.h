@@ -22,6 +22,8 @@ struct cleave_context {
     LIST_HEAD(, cleave_state) states;
     pthread_mutex_t ticket_lock; /* apart, so that a ticket never waits for another call */
     LIST_HEAD(, cleave_ticket) tickets;
+    pthread_mutex_t extension_lock; /* apart, so that an extension can make calls as it starts */
+    struct kept_extension *extensions;
     char *cache_dir;
     uint64_t arrays_created;
     uint64_t array_bytes; /* of the program's arrays that are alive */
@@ -101,6 +103,7 @@ cleave_status check_cut_alike(const exec_array *a, const exec_array *b);
 /* NULL for no state. */
 void *state_bytes(const cleave_state *state, uint32_t partition_index);
 
+void extensions_release(cleave_context *context);
 void state_free(cleave_state *state);
 void array_free(cleave_array *array);
 void module_free(cleave_module *module);

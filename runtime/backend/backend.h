@@ -10,6 +10,8 @@
 #include "interpreter/interpreter.h"
 #include "topology/device.h"
 
+#include <cleave/hardware.h>
+
 typedef struct backend_port backend_port;
 typedef struct backend_stream backend_stream;
 typedef struct backend_event backend_event;
@@ -26,15 +28,26 @@ typedef struct port_traits {
     bool checks_accesses;   /* whether a launch's guard is used */
 } port_traits;
 
+/* As in cleave_module_desc. */
+typedef struct assembler_options {
+    uint32_t max_registers;
+    cleave_optimization optimization;
+    cleave_load_cache load_cache;
+} assembler_options;
+
 typedef struct module_source {
     const char *ptx;
     const char *label;      /* for messages */
     const char *any_kernel; /* the name of one that it holds, or NULL */
+    assembler_options options;
 } module_source;
 
 typedef struct kernel_limits {
     uint32_t block_threads;
     uint64_t shared_bytes; /* of a block, static and dynamic together */
+    /* What it uses, where the device's compiler tells. */
+    uint64_t static_shared_bytes, constant_bytes, local_bytes;
+    uint32_t registers;
 } kernel_limits;
 
 typedef struct backend_launch {
@@ -43,6 +56,7 @@ typedef struct backend_launch {
     uint32_t first_block[3]; /* for messages: the kernel learns it from its parameters */
     uint32_t shared_bytes;
     bool cooperative;
+    uint32_t cluster[3]; /* zeros unless the launch gives a size */
     unsigned char *parameters;
     size_t parameter_bytes;
     const uint32_t *parameter_offsets;
@@ -81,6 +95,8 @@ typedef struct backend {
     cleave_status (*make_current)(backend_port *port);
     /* Waits for all work on the device, the program's own too, and lets its printf output out. */
     cleave_status (*settle)(backend_port *port);
+    cleave_status (*set_limit)(backend_port *port, cleave_limit limit, uint64_t bytes);
+    cleave_status (*get_limit)(backend_port *port, cleave_limit limit, uint64_t *bytes);
 
     cleave_status (*allocate)(backend_port *port, uint64_t bytes, uint64_t *address);
     void (*free)(backend_port *port, uint64_t address, uint64_t bytes);

@@ -11,7 +11,8 @@ static const char KERNEL_NAME[] = "cleave_fold";
 cleave_status folder_open(folder *self, const backend *ops, backend_port *port)
 {
     *self = (folder){.ops = ops, .port = port};
-    module_source source = {fold_ptx, "loading cleave's kernel for atomics", KERNEL_NAME};
+    module_source source = {
+        .ptx = fold_ptx, .label = "loading cleave's kernel for atomics", .any_kernel = KERNEL_NAME};
     TRY(ops->module_load(port, &source, &self->module));
     kernel_limits limits;
     cleave_status status =

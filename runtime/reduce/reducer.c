@@ -59,7 +59,9 @@ cleave_status reducer_open(const backend *ops, backend_port *port, reducer **ope
         return FAIL_NO_HOST_MEMORY();
     self->ops = ops;
     self->port = port;
-    module_source source = {reduce_ptx, "loading cleave's reductions", KERNEL_NAMES[0][0]};
+    module_source source = {.ptx = reduce_ptx,
+                            .label = "loading cleave's reductions",
+                            .any_kernel = KERNEL_NAMES[0][0]};
     cleave_status status = ops->module_load(port, &source, &self->module);
     if (status == CLEAVE_OK)
         status = ops->allocate(port, sizeof(reduce_accumulator), &self->accumulator);

@@ -26,6 +26,24 @@ static cleave_status settle(backend_port *port)
     return cuda_check(cuda()->cudaDeviceSynchronize(), "waiting for the GPU");
 }
 
+static const enum cudaLimit LIMITS[] = {[CLEAVE_LIMIT_STACK] = cudaLimitStackSize,
+                                        [CLEAVE_LIMIT_PRINTF] = cudaLimitPrintfFifoSize,
+                                        [CLEAVE_LIMIT_HEAP] = cudaLimitMallocHeapSize};
+
+static cleave_status set_limit(backend_port *port, cleave_limit limit, uint64_t bytes)
+{
+    (void)port;
+    cudaError_t result = cuda()->cudaDeviceSetLimit(LIMITS[limit], bytes);
+    cleave_status status = cuda_check(result, "setting a limit");
+    return result == cudaErrorInvalidValue ? CLEAVE_ERROR_ARGUMENT : status;
+}
+
+static cleave_status get_limit(backend_port *port, cleave_limit limit, uint64_t *bytes)
+{
+    (void)port;
+    return cuda_check(cuda()->cudaDeviceGetLimit(bytes, LIMITS[limit]), "asking for a limit");
+}
+
 static cleave_status prepare_port(backend_port *port, const device_info *device)
 {
     TRY(make_current(port));
@@ -33,7 +51,8 @@ static cleave_status prepare_port(backend_port *port, const device_info *device)
     if (device->groups.count)
         TRY(slice_open(device, &port->slice));
     TRY(gpu_find_page_size(port));
-    module_source source = {transfer_ptx, "loading cleave's own kernels", "cleave_copy"};
+    module_source source = {
+        .ptx = transfer_ptx, .label = "loading cleave's own kernels", .any_kernel = "cleave_copy"};
     TRY(gpu_module_load(port, &source, &port->transfers));
     kernel_limits limits;
     TRY(gpu_module_kernel(port, port->transfers, "cleave_copy", &port->copy_kernel, &limits));
@@ -133,6 +152,8 @@ const backend CUDA_BACKEND = {
     .close = close_port,
     .make_current = make_current,
     .settle = settle,
+    .set_limit = set_limit,
+    .get_limit = get_limit,
     .allocate = gpu_allocate,
     .free = gpu_free,
     .reserve = gpu_reserve,
