@@ -15,6 +15,7 @@ typedef enum outcome {
 
 /* `words` are the arguments after the subcommand's name, ended by NULL. */
 outcome devices_command(char **words);
+outcome run_command(char **words);
 outcome use_command(char **words);
 outcome selftest_command(char **words);
 outcome explain_command(char **words);
@@ -24,6 +25,10 @@ bool take_switch(char **words, const char *name);
 
 /* Takes --help and -h. */
 bool take_help(char **words);
+
+/* Before a program's words: ours end at "--", or at the first word that is neither a flag nor a
+ * flag's value. */
+size_t count_own_words(const flag *flags, char *const *words);
 
 /* Keeps cleave's message. A wrong selector is a misuse. */
 outcome outcome_of(cleave_status status);

@@ -9,6 +9,7 @@ static const struct subcommand {
     outcome (*run)(char **words);
     const char *summary;
 } subcommands[] = {
+    {"run", run_command, "run a single-GPU program on several GPUs, unchanged"},
     {"devices", devices_command, "list the GPUs, and say which are chosen and why"},
     {"use", use_command, "start any program on the chosen GPUs"},
     {"selftest", selftest_command, "check every launch style and link on this machine"},
@@ -29,6 +30,25 @@ bool take_switch(char **words, const char *name)
 bool take_help(char **words)
 {
     return take_switch(words, "--help") || take_switch(words, "-h");
+}
+
+static bool takes_value(const flag *flags, const char *word)
+{
+    for (; flags->name; flags++)
+        if (strcmp(flags->name, word) == 0)
+            return true;
+    return false;
+}
+
+size_t count_own_words(const flag *flags, char *const *words)
+{
+    size_t count = 0;
+    while (words[count] && words[count][0] == '-' && strcmp(words[count], "--") != 0) {
+        bool has_value = takes_value(flags, words[count]) && words[count + 1] &&
+                         strcmp(words[count + 1], "--") != 0;
+        count += has_value ? 2 : 1;
+    }
+    return count;
 }
 
 outcome outcome_of(cleave_status status)

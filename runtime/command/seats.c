@@ -48,15 +48,15 @@ static cleave_status read_seats(const cleave_devices *devices, seating *found)
         seat *place = &found->seats[found->count];
         snprintf(place->uuid, sizeof place->uuid, "%s", gpu.uuid);
         read_cpus(gpu.cpus, &place->cpus);
+        place->architecture = (uint32_t)gpu.architecture;
     }
     return CLEAVE_OK;
 }
 
-static outcome choose(const char *selector, seating *found)
+static outcome choose(const cleave_devices_desc *wish, seating *found)
 {
     cleave_devices *devices = NULL;
-    cleave_status status = cleave_devices_create(
-        &(cleave_devices_desc){.devices = selector, .needs_gpu = true}, &devices);
+    cleave_status status = cleave_devices_create(wish, &devices);
     if (status == CLEAVE_OK)
         status = read_seats(devices, found);
     outcome result = outcome_of(status);
@@ -64,7 +64,7 @@ static outcome choose(const char *selector, seating *found)
     return result;
 }
 
-outcome seats_find(const char *selector, seating *found)
+static outcome choose_in_child(const cleave_devices_desc *wish, seating *found)
 {
     answer *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -77,7 +77,7 @@ outcome seats_find(const char *selector, seating *found)
              "the process that lists the GPUs died: check that nvidia-smi works");
     pid_t child = fork();
     if (child == 0) {
-        outcome result = choose(selector, &shared->found);
+        outcome result = choose(wish, &shared->found);
         snprintf(shared->message, sizeof shared->message, "%s", failure_message());
         shared->result = result;
         _exit(0);
@@ -91,6 +91,16 @@ outcome seats_find(const char *selector, seating *found)
     failure_record("%s", shared->message);
     munmap(shared, sizeof *shared);
     return result;
+}
+
+outcome seats_find(const char *selector, seating *found)
+{
+    return choose_in_child(&(cleave_devices_desc){.devices = selector, .needs_gpu = true}, found);
+}
+
+outcome seats_find_if_any(const char *selector, seating *found)
+{
+    return choose_in_child(&(cleave_devices_desc){.devices = selector}, found);
 }
 
 /* Memory follows by first touch. A refusal leaves the program unbound, which is only slower. */
@@ -119,7 +129,11 @@ void seats_enter(const seating *found, uint32_t first, uint32_t end, char *const
     if (setenv("CUDA_VISIBLE_DEVICES", visible, 1) == 0 &&
         setenv("CLEAVE_DEVICES", found->inner_selector, 1) == 0)
         execvp(program[0], program);
-    int why = errno;
-    fprintf(stderr, "cleave: cannot start '%s': %s\n", program[0], strerror(why));
-    _exit(why == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+    exit_unable_to_start(program[0], errno);
+}
+
+void exit_unable_to_start(const char *name, int error)
+{
+    fprintf(stderr, "cleave: cannot start '%s': %s\n", name, strerror(error));
+    _exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }

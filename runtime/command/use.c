@@ -4,18 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Ours end at "--", or before the first word that is neither a flag nor a flag's value. */
-static size_t count_own_words(char *const *words)
-{
-    size_t count = 0;
-    while (words[count] && words[count][0] == '-' && strcmp(words[count], "--") != 0) {
-        bool has_value = strcmp(words[count], "--devices") == 0 && words[count + 1] &&
-                         strcmp(words[count + 1], "--") != 0;
-        count += has_value ? 2 : 1;
-    }
-    return count;
-}
-
 static void print_help(const flag *flags)
 {
     puts("Usage: cleave use [--devices SEL] [--each] -- PROGRAM [ARGUMENTS]\n\n"
@@ -31,7 +19,7 @@ outcome use_command(char **words)
         {"--devices", "SEL", flag_text, &selector, NULL,
          "a selector, such as 0,2 or 'mem>=8G' (default: CLEAVE_DEVICES, else auto)"},
         {0}};
-    char **program = words + count_own_words(words);
+    char **program = words + count_own_words(flags, words);
     char *first = *program;
     *program = NULL;
     if (take_help(words)) {

@@ -1,0 +1,76 @@
+#include "run_report.h"
+
+#include "common/atomic_file.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    USUAL_REPORT_BYTES = 4096
+};
+
+bool report_locate(const char *given, char absolute[PATH_MAX])
+{
+    char folder[PATH_MAX] = "";
+    if (!atomic_file_check(given, USUAL_REPORT_BYTES))
+        return false;
+    if (given[0] != '/' && !getcwd(folder, sizeof folder))
+        return FAILURE("cannot write '%s': %s", given, strerror(errno));
+    return snprintf(absolute, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", given) < PATH_MAX ||
+           FAILURE("cannot write '%s': %s", given, strerror(ENAMETOOLONG));
+}
+
+/* JSON is UTF-8, and a file's name need not be. */
+static json_t *as_json(char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    for (char *next = text; *next; next++)
+        if ((unsigned char)*next > 0x7f)
+            *next = '?';
+    return json_string(text);
+}
+
+/* Takes over `cause`, which may be NULL. */
+static bool write_empty_lists(const char *path, json_t *cause)
+{
+    json_t *root = json_pack("{s:[], s:[], s:o*}", "kernels", "partitions", "cause", cause);
+    if (!root)
+        return FAILURE("out of host memory");
+    /* In place, as the stand-in writes it: the path may be a link to an open descriptor. */
+    FILE *file = fopen(path, "we");
+    bool written = file && json_dumpf(root, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF;
+    written = file && fclose(file) == 0 && written;
+    if (!written)
+        failure_record("cannot write '%s': %s", path, strerror(errno));
+    json_decref(root);
+    return written;
+}
+
+static bool is_our_output(const struct stat *file)
+{
+    struct stat output;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &output) == 0 && output.st_dev == file->st_dev &&
+            output.st_ino == file->st_ino)
+            return true;
+    return false;
+}
+
+bool report_clear(const char *path)
+{
+    struct stat file;
+    return (stat(path, &file) == 0 && (!S_ISREG(file.st_mode) || is_our_output(&file))) ||
+           write_empty_lists(path, NULL);
+}
+
+bool report_write_cause(const char *path, const obstacle *cause)
+{
+    char text[sizeof *cause + sizeof ". ."];
+    snprintf(text, sizeof text, "%s. %s.", cause->fact, cause->remedy);
+    return write_empty_lists(path, as_json(text));
+}
