@@ -41,6 +41,9 @@ static inline cleave_status cleave_memory_fill(cleave_context *context,
     return cleave_memory_fill_sized(context, desc, sizeof *desc);
 }
 
+/* The most bytes of arrays that the partitions can hold together. */
+CLEAVE_API uint64_t cleave_context_capacity(const cleave_context *context);
+
 /* Destroys an array, but keeps its memory for the next one of its size, and then doesn't wait for
  * its work. A context keeps at most 256 MiB so, and frees it when a partition runs out. */
 CLEAVE_API void cleave_array_recycle(cleave_array *array);

@@ -41,6 +41,11 @@ static uint64_t total_capacity(const engine *core)
     return bytes;
 }
 
+uint64_t cleave_context_capacity(const cleave_context *context)
+{
+    return context ? total_capacity(&context->core) : 0;
+}
+
 static cleave_status open_array(cleave_array *array, const cleave_array_desc *desc,
                                 size_t tile_desc_size)
 {

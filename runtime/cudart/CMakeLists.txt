@@ -1,9 +1,11 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-add_library(cleave_cudart_calls OBJECT context.c errors.c refused.c stop.c)
+add_library(cleave_cudart_calls OBJECT
+    context.c device.c errors.c functions.c launch.c properties.c refused.c registry.c report.c
+    report_json.c report_table.c settings.c stop.c)
 # Memory, streams and events.
 target_sources(cleave_cudart_calls PRIVATE
-)
+    allocation.c batches.c blocks.c copies.c events.c memsets.c order.c pinned.c streams.c symbols.c)
 target_include_directories(cleave_cudart_calls
     PUBLIC ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(cleave_cudart_calls SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -16,7 +18,7 @@ foreach(major 12 13)
     set(target cleave_cudart${major})
     set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports${major}.map)
     configure_file(exports.map.in ${exports} @ONLY)
-    add_library(${target} SHARED version.c)
+    add_library(${target} SHARED versioned.c version.c)
     target_compile_definitions(${target} PRIVATE STANDIN_MAJOR=${major})
     target_link_libraries(${target} PRIVATE cleave_cudart_calls cleave)
     target_link_options(${target} PRIVATE

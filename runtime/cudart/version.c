@@ -1,4 +1,4 @@
-/* The one file that differs between the two libraries. */
+/* Compiled once for each of the two libraries. */
 #include "cudart/standin.h"
 
 const int standin_major = STANDIN_MAJOR;

@@ -68,6 +68,7 @@ static void describe_launch(submission *job, const plan_piece *piece, arena *mem
     memcpy(launch->grid, piece->blocks.count, sizeof launch->grid);
     memcpy(launch->first_block, piece->blocks.first, sizeof launch->first_block);
     memcpy(launch->block, kernel->block, sizeof launch->block);
+    memcpy(launch->cluster, kernel->cluster, sizeof launch->cluster);
     if (launch->parameters)
         localise_parameters(job->call, piece, launch);
     if (job->core->partitions[piece->partition].traits.checks_accesses)

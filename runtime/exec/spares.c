@@ -56,7 +56,8 @@ bool spares_keep(engine *core, exec_array *array)
     *kept = (spare){core->spares, array->stores, array->marks, array->state->contents.record_count};
     core->spares = kept;
     spare **link = &core->spares;
-    for (size_t count = 0; *link && count < MOST_SPARES && (*link)->stores->bytes <= room; count++) {
+    for (size_t count = 0; *link && count < MOST_SPARES && (*link)->stores->bytes <= room;
+         count++) {
         room -= (*link)->stores->bytes;
         link = &(*link)->older;
     }

@@ -9,6 +9,12 @@ enum {
     CPU_PAGE_BYTES = 64 * 1024
 };
 
+struct backend_port {
+    /* Only the heap's binds: the interpreter allows any stack that can be set, and prints at once.
+     */
+    uint64_t limits[CLEAVE_LIMIT_HEAP + 1];
+};
+
 cleave_status cpu_allocate(backend_port *port, uint64_t bytes, uint64_t *address);
 cleave_status cpu_reserve(backend_port *port, uint64_t bytes, uint64_t *address);
 void cpu_unreserve(backend_port *port, uint64_t address, uint64_t bytes);

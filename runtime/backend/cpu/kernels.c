@@ -53,7 +53,8 @@ cleave_status cpu_module_kernel(backend_port *port, backend_module *module, cons
     interpreter_kernel *prepared = NULL;
     TRY(interpreter_prepare(((cpu_module *)module)->instance, name, &prepared));
     *kernel = (backend_kernel *)prepared;
-    *limits = (kernel_limits){INTERPRETER_BLOCK_THREADS, INTERPRETER_SHARED_BYTES};
+    *limits = (kernel_limits){.block_threads = INTERPRETER_BLOCK_THREADS,
+                              .shared_bytes = INTERPRETER_SHARED_BYTES};
     return CLEAVE_OK;
 }
 
@@ -70,9 +71,9 @@ cleave_status cpu_resident_blocks(backend_port *port, backend_kernel *kernel, ui
 
 cleave_status cpu_launch(backend_port *port, backend_stream *stream, const backend_launch *launch)
 {
-    (void)port;
     (void)stream;
-    interpreter_launch run = {.dynamic_shared_bytes = launch->shared_bytes,
+    interpreter_launch run = {.heap_bytes = (uint32_t)port->limits[CLEAVE_LIMIT_HEAP],
+                              .dynamic_shared_bytes = launch->shared_bytes,
                               .parameters = launch->parameters,
                               .parameter_bytes = launch->parameter_bytes,
                               .guard = launch->guard,

@@ -6,12 +6,17 @@
 
 #include <stdlib.h>
 
-/* Ports and streams have no state here, and an event is the time at which it was recorded. */
+/* Streams have no state here, and an event is the time at which it was recorded. */
 
 static cleave_status open_port(const device_info *device, backend_port **port, port_traits *traits)
 {
     (void)device;
-    *port = NULL;
+    *port = malloc(sizeof **port);
+    if (!*port)
+        return FAIL_NO_HOST_MEMORY();
+    **port = (backend_port){{[CLEAVE_LIMIT_STACK] = KIB,
+                             [CLEAVE_LIMIT_PRINTF] = MIB,
+                             [CLEAVE_LIMIT_HEAP] = INTERPRETER_HEAP_BYTES}};
     *traits = (port_traits){
         .page_bytes = CPU_PAGE_BYTES, .staging_bytes = 256 * KIB, .checks_accesses = true};
     return CLEAVE_OK;
@@ -19,7 +24,25 @@ static cleave_status open_port(const device_info *device, backend_port **port, p
 
 static void close_port(backend_port *port)
 {
-    (void)port;
+    free(port);
+}
+
+static cleave_status set_limit(backend_port *port, cleave_limit limit, uint64_t bytes)
+{
+    static const uint64_t MOST[] = {[CLEAVE_LIMIT_STACK] = INTERPRETER_LOCAL_BYTES,
+                                    [CLEAVE_LIMIT_PRINTF] = UINT64_MAX,
+                                    [CLEAVE_LIMIT_HEAP] = UINT32_MAX};
+    if (bytes > MOST[limit])
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "on a CPU device that limit can be at most %s",
+                    bytes_in_words(MOST[limit]).text);
+    port->limits[limit] = bytes;
+    return CLEAVE_OK;
+}
+
+static cleave_status get_limit(backend_port *port, cleave_limit limit, uint64_t *bytes)
+{
+    *bytes = port->limits[limit];
+    return CLEAVE_OK;
 }
 
 static cleave_status nothing_to_do(backend_port *port)
@@ -113,6 +136,8 @@ const backend CPU_BACKEND = {
     .close = close_port,
     .make_current = nothing_to_do,
     .settle = nothing_to_do,
+    .set_limit = set_limit,
+    .get_limit = get_limit,
     .allocate = cpu_allocate,
     .free = cpu_unreserve,
     .reserve = cpu_reserve,
