@@ -8,15 +8,16 @@
 #include <cleave/module.h>
 
 /* Finds a __global__ function of the calling program by its address. The context keeps the kernel,
- * and asking again is cheap. */
+ * and asking again is cheap. cleave_kernel_module() leads to its variables. The function's library
+ * then stays loaded. A stripped program must be linked with cleave::fatbin_record. */
 CLEAVE_API cleave_status cleave_kernel_at(cleave_context *context, const void *function,
                                           cleave_kernel **kernel);
 
 /* The module that defines a kernel or a variable, given the wrapper that nvcc's code passes to
  * __cudaRegisterFatBinary and a name in the PTX. It is made from the newest PTX that every
  * partition can compile, with the options recorded beside it. The context keeps it, and gives the
- * same one for every name that it defines. CLEAVE_ERROR_UNSUPPORTED if there is no such PTX, or if
- * it needs code from elsewhere. */
+ * same one for every name that it defines: do not destroy it. CLEAVE_ERROR_UNSUPPORTED if there is
+ * no such PTX, or if the name needs code or a variable from another translation unit. */
 CLEAVE_API cleave_status cleave_fatbin_module(cleave_context *context, const void *wrapper,
                                               const char *symbol, cleave_module **module);
 

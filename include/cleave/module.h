@@ -66,6 +66,9 @@ CLEAVE_API void cleave_module_destroy(cleave_module *module);
 CLEAVE_API cleave_status cleave_module_kernel(cleave_module *module, const char *name,
                                               cleave_kernel **kernel);
 
+/* The module that owns a kernel, or NULL for NULL. */
+CLEAVE_API cleave_module *cleave_kernel_module(const cleave_kernel *kernel);
+
 /* A __device__ or __constant__ variable, as an array of plain bytes that the module owns. */
 CLEAVE_API cleave_status cleave_module_variable(cleave_module *module, const char *name,
                                                 cleave_array **variable);

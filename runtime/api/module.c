@@ -243,6 +243,11 @@ void cleave_module_destroy(cleave_module *module)
     context_leave(context, CLEAVE_OK);
 }
 
+cleave_module *cleave_kernel_module(const cleave_kernel *kernel)
+{
+    return kernel ? kernel->module : NULL;
+}
+
 cleave_status cleave_module_variable(cleave_module *module, const char *name,
                                      cleave_array **variable)
 {

@@ -3,12 +3,23 @@ pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 
 # All that reads untrusted bytes. It needs no context, so it can be fuzzed alone.
 cleave_add_layer(fatbin_reader
-    SOURCES elf_file.c image.c loaded.c options.c outline.c survey.c units.c wrapper.c
+    SOURCES elf_file.c host_symbol.c image.c loaded.c options.c outline.c survey.c units.c
+            wrapper.c
     USES cleave_ptx PkgConfig::ZSTD PkgConfig::LZ4)
 
 # Apart from libcleave, so that programs which do not use it need neither zstd nor LZ4.
-add_library(cleave_fatbin SHARED binary.c shelf.c)
+add_library(cleave_fatbin SHARED binary.c kernel_at.c locate.c register.c shelf.c)
 add_library(cleave::fatbin ALIAS cleave_fatbin)
-target_link_libraries(cleave_fatbin PUBLIC cleave PRIVATE cleave_fatbin_reader)
+target_link_libraries(cleave_fatbin PUBLIC cleave PRIVATE cleave_fatbin_reader ${CMAKE_DL_LIBS})
 set_target_properties(cleave_fatbin PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# With this too, cleave_kernel_at needs no symbol table. Naming a wrapped call as undefined brings
+# the object in early, wherever the program's own libraries stand on the command line.
+add_library(cleave_fatbin_record STATIC record.c)
+add_library(cleave::fatbin_record ALIAS cleave_fatbin_record)
+target_include_directories(cleave_fatbin_record PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(cleave_fatbin_record PUBLIC cleave_fatbin)
+target_link_options(cleave_fatbin_record INTERFACE
+    $<HOST_LINK:LINKER:--wrap=__cudaRegisterFatBinary,--wrap=__cudaRegisterFunction>
+    $<HOST_LINK:LINKER:--undefined=__wrap___cudaRegisterFunction,--undefined=__cudaRegisterFunction>)

@@ -132,7 +132,7 @@ cleave_status image_read(byte_view bytes, image_targets targets, image *found)
     if (header.header_size < sizeof header ||
         !view_part(bytes, header.header_size, header.entries_size, &rest))
         return damaged("it claims more bytes than there are");
-    *found = (image){.size = header.header_size + header.entries_size};
+    *found = (image){.start = bytes.start, .size = header.header_size + header.entries_size};
     while (rest.size) {
         image_entry entry;
         TRY(take_entry(&rest, &entry));

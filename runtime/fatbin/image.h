@@ -37,6 +37,7 @@ typedef struct image_targets {
 } image_targets;
 
 typedef struct image {
+    const void *start;
     uint64_t size;
     image_entry ptx; /* the best that the targets can compile */
     image_entry oldest_ptx;
