@@ -29,6 +29,8 @@ static const struct {
                      .choices = "quiet, warning, info"},
     [SETTING_RANK] = {.name = "CLEAVE_RANK"},
     [SETTING_RANK_COUNT] = {.name = "CLEAVE_RANK_COUNT"},
+    [SETTING_RUN_REPORT] = {.name = "CLEAVE_RUN_REPORT"},
+    [SETTING_RUN_QUIET] = {.name = "CLEAVE_RUN_QUIET"},
 };
 
 const char *setting_name(setting which)

@@ -14,6 +14,8 @@ typedef enum setting {
     SETTING_LOG,
     SETTING_RANK, /* these two are set by `cleave use --each`, for the program to read */
     SETTING_RANK_COUNT,
+    SETTING_RUN_REPORT,
+    SETTING_RUN_QUIET,
     SETTING_COUNT,
 } setting;
 
