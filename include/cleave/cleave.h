@@ -14,6 +14,7 @@
 #include <cleave/devices.h>
 #include <cleave/each.h>
 #include <cleave/explain.h>
+#include <cleave/hardware.h>
 #include <cleave/interop.h>
 #include <cleave/launch.h>
 #include <cleave/links.h>

@@ -102,6 +102,11 @@ typedef struct cleave_launch_desc {
 
     cleave_ticket **ticket;       /* optional */
     cleave_launch_report *report; /* optional */
+
+    /* The blocks of a cluster, on GPUs that have clusters. Such a launch is never split. Default:
+     * what the kernel's source says. */
+    uint32_t cluster[3];
+    uint32_t reserved;
 } cleave_launch_desc;
 
 CLEAVE_API cleave_status cleave_launch_sized(cleave_kernel *kernel, const cleave_launch_desc *desc,

@@ -22,10 +22,37 @@ static uint64_t volume(const uint32_t size[3])
     return (uint64_t)size[0] * size[1] * size[2];
 }
 
+static cleave_status check_cluster(launch_job *job)
+{
+    static const uint32_t LARGEST_CLUSTER[3] = {16, 16, 16};
+    uint32_t *cluster = job->desc.cluster;
+    const uint32_t *required = job->kernel->function->required_cluster;
+    if (!cluster[0] && !cluster[1] && !cluster[2])
+        return CLEAVE_OK;
+    TRY(check_extent("cluster", cluster, LARGEST_CLUSTER));
+    if (volume(cluster) > LARGEST_CLUSTER[0])
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "its cluster has %" PRIu64 " blocks, but may have at most %u", volume(cluster),
+                    LARGEST_CLUSTER[0]);
+    if (required[0] && memcmp(required, cluster, sizeof job->desc.cluster) != 0)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "it was compiled for clusters of %u x %u x %u only",
+                    required[0], required[1], required[2]);
+    if (job->call.by_boxes)
+        return FAIL(CLEAVE_ERROR_UNSUPPORTED,
+                    "it takes views, but uses clusters: launch it from cleave_each");
+    const selection *chosen = &job->call.context->core.chosen;
+    for (uint32_t i = 0; i < chosen->device_count; i++)
+        if (chosen->devices[i].architecture < 90)
+            return FAIL(CLEAVE_ERROR_UNSUPPORTED, "it is launched in clusters, which %s lacks",
+                        chosen->devices[i].name);
+    return CLEAVE_OK;
+}
+
 static cleave_status check_directives(const launch_job *job)
 {
     const uint32_t *required = job->kernel->function->required_threads;
-    const uint32_t *cluster = job->kernel->function->required_cluster;
+    const uint32_t *cluster =
+        job->desc.cluster[0] ? job->desc.cluster : job->kernel->function->required_cluster;
     const uint32_t *grid = job->desc.grid;
     if (required[0] && memcmp(required, job->desc.block, sizeof job->desc.block) != 0)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "it was compiled for blocks of %u x %u x %u only",
@@ -79,6 +106,7 @@ cleave_status launch_check_shape(launch_job *job)
         (kernel->traits.needs_cooperative_launch || kernel->function->has_cluster_directive))
         return FAIL(CLEAVE_ERROR_UNSUPPORTED, "it takes views, but %s: launch it from cleave_each",
                     kernel->traits.why_never_split);
+    TRY(check_cluster(job));
     TRY(check_directives(job));
     /* Inside cleave_each this is the worker, and the driver's own refusal will do. */
     if (kernel->traits.needs_cooperative_launch && !callback_lane())

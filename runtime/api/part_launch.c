@@ -41,6 +41,7 @@ static cleave_status launch_here(launch_job *job, const cleave_part *part, size_
                              .cancel = &core->trouble.happened};
     memcpy(launch.grid, desc->grid, sizeof launch.grid);
     memcpy(launch.block, desc->block, sizeof launch.block);
+    memcpy(launch.cluster, desc->cluster, sizeof launch.cluster);
     if (kernel->shifted)
         launch_set_shift(&launch, desc->grid);
     return queue->ops->launch(queue->port, queue->stream, &launch);

@@ -14,7 +14,9 @@
     X(cudaDeviceDisablePeerAccess)                   \
     X(cudaDeviceEnablePeerAccess)                    \
     X(cudaDeviceGetAttribute)                        \
+    X(cudaDeviceGetLimit)                            \
     X(cudaDeviceGetStreamPriorityRange)              \
+    X(cudaDeviceSetLimit)                            \
     X(cudaDeviceSynchronize)                         \
     X(cudaDriverGetVersion)                          \
     X(cudaEventCreateWithFlags)                      \
@@ -25,6 +27,7 @@
     X(cudaFuncGetAttributes)                         \
     X(cudaGetDeviceCount)                            \
     X(cudaGetDeviceProperties)                       \
+    X(cudaGetErrorName)                              \
     X(cudaGetErrorString)                            \
     X(cudaGetLastError)                              \
     X(cudaHostAlloc)                                 \
@@ -33,6 +36,7 @@
     X(cudaKernelSetAttributeForDevice)               \
     X(cudaLaunchCooperativeKernel)                   \
     X(cudaLaunchKernel)                              \
+    X(cudaLaunchKernelExC)                           \
     X(cudaLibraryGetGlobal)                          \
     X(cudaLibraryGetKernel)                          \
     X(cudaLibraryLoadData)                           \

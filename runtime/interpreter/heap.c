@@ -6,30 +6,43 @@
 #include <stdlib.h>
 
 enum {
-    GRANULE_BYTES = 16,
-    GRANULES = INTERPRETER_HEAP_BYTES / GRANULE_BYTES,
+    GRANULE_BYTES = 16
 };
 
 struct heap {
-    uint8_t bytes[INTERPRETER_HEAP_BYTES];
+    uint8_t *bytes;
+    uint32_t granules;
     /* For each granule, the bytes from its start to the end of its allocation; 0 if it is free. */
-    uint32_t remaining[GRANULES];
+    uint32_t *remaining;
     uint32_t next; /* where the search for room goes on */
 };
 
-heap *heap_create(void)
+heap *heap_create(uint32_t bytes)
 {
-    return calloc(1, sizeof(heap));
+    heap *h = calloc(1, sizeof *h);
+    if (!h)
+        return NULL;
+    h->granules = (uint32_t)divide_up(bytes, GRANULE_BYTES);
+    h->bytes = calloc(h->granules, GRANULE_BYTES);
+    h->remaining = calloc(h->granules, sizeof *h->remaining);
+    if (h->bytes && h->remaining)
+        return h;
+    heap_destroy(h);
+    return NULL;
 }
 
 void heap_destroy(heap *h)
 {
+    if (!h)
+        return;
+    free(h->bytes);
+    free(h->remaining);
     free(h);
 }
 
 static bool find_room(const heap *h, uint32_t from, uint32_t count, uint32_t *first)
 {
-    for (uint32_t at = from, run = 0; at < GRANULES; at++) {
+    for (uint32_t at = from, run = 0; at < h->granules; at++) {
         run = h->remaining[at] ? 0 : run + 1;
         if (run == count) {
             *first = at + 1 - count;
@@ -41,7 +54,7 @@ static bool find_room(const heap *h, uint32_t from, uint32_t count, uint32_t *fi
 
 uint64_t heap_allocate(heap *h, uint64_t bytes)
 {
-    if (!bytes || bytes > INTERPRETER_HEAP_BYTES)
+    if (!bytes || bytes > (uint64_t)h->granules * GRANULE_BYTES)
         return 0;
     uint32_t count = (uint32_t)divide_up(bytes, GRANULE_BYTES), first;
     if (!find_room(h, h->next, count, &first) && !find_room(h, 0, count, &first))
@@ -67,7 +80,7 @@ bool heap_free(heap *h, uint64_t address)
 
 bool heap_contains(const heap *h, uint64_t address)
 {
-    return h && address - address_of(h->bytes) < INTERPRETER_HEAP_BYTES;
+    return h && address - address_of(h->bytes) < (uint64_t)h->granules * GRANULE_BYTES;
 }
 
 bool heap_is_allocated(const heap *h, uint64_t address, uint64_t bytes)

@@ -8,7 +8,7 @@
 typedef struct heap heap;
 
 /* NULL if the host is out of memory. */
-heap *heap_create(void);
+heap *heap_create(uint32_t bytes);
 /* Accepts NULL. */
 void heap_destroy(heap *h);
 

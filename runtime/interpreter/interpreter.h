@@ -63,6 +63,7 @@ typedef struct interpreter_launch {
     interpreter_guard guard;
     const atomic_bool *cancel; /* optional; once it is true the launch soon ends, as a failure */
     FILE *output;              /* for printf; NULL for standard output */
+    uint32_t heap_bytes;       /* if it is the first to call malloc; 0 for INTERPRETER_HEAP_BYTES */
 } interpreter_launch;
 
 /* `source` must outlive the instance. */

@@ -38,7 +38,8 @@ static cleave_status allocate(warp *w, const op *o, unsigned lane, const uint64_
     (void)lane;
     interpreter_module *module = w->machine->kernel->module;
     if (!module->heap)
-        module->heap = heap_create();
+        module->heap = heap_create(w->machine->launch->heap_bytes ? w->machine->launch->heap_bytes
+                                                                  : INTERPRETER_HEAP_BYTES);
     if (!module->heap)
         return FAIL_NO_HOST_MEMORY();
     *result = heap_allocate(module->heap, arguments[0]);

@@ -6,6 +6,11 @@ const char *sim_cudaGetErrorString(cudaError_t error)
     return cudaGetErrorString(error);
 }
 
+const char *sim_cudaGetErrorName(cudaError_t error)
+{
+    return cudaGetErrorName(error);
+}
+
 /* Reading does not clear a start-up error. */
 cudaError_t sim_cudaGetLastError(void)
 {

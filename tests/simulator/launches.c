@@ -97,12 +97,15 @@ static work_result run_kernel(const work *self)
     running_kernel running = {.flow.work = self};
     cleave_status status = interpreter_run(
         launch->code,
-        &(interpreter_launch){.grid = {launch->grid.x, launch->grid.y, launch->grid.z},
-                              .block = {launch->block.x, launch->block.y, launch->block.z},
-                              .dynamic_shared_bytes = launch->shared_bytes,
-                              .parameters = launch->parameters,
-                              .parameter_bytes = kernel->source->param_bytes,
-                              .guard = {allow, &running}});
+        &(interpreter_launch){
+            .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
+            .block = {launch->block.x, launch->block.y, launch->block.z},
+            .dynamic_shared_bytes = launch->shared_bytes,
+            .parameters = launch->parameters,
+            .parameter_bytes = kernel->source->param_bytes,
+            .guard = {allow, &running},
+            .heap_bytes = (uint32_t)min_u64(
+                UINT32_MAX, world.run.gpus[self->gpu].limits[cudaLimitMallocHeapSize])});
     work_result result = traffic_end(&running.flow);
     if (status != CLEAVE_OK && !result.hangs)
         result.fault = fault_in(&running, error_message());
@@ -182,4 +185,26 @@ cudaError_t sim_cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 
 {
     ENTER(CALL_IN_CONTEXT, cudaErrorLaunchOutOfResources);
     return launch(kernel, grid, block, arguments, shared_bytes, on, true);
+}
+
+/* A kernel that can tell that it is in a cluster is beyond the interpreter, and is refused. */
+cudaError_t sim_cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                    void **arguments)
+{
+    ENTER(CALL_IN_CONTEXT, cudaErrorLaunchOutOfResources);
+    bool is_cooperative = false;
+    dim3 grid = config->gridDim;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const cudaLaunchAttributeValue *value = &config->attrs[i].val;
+        if (config->attrs[i].id == cudaLaunchAttributeCooperative)
+            is_cooperative = value->cooperative;
+        if (config->attrs[i].id != cudaLaunchAttributeClusterDimension)
+            continue;
+        dim3 size = {value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
+        REQUIRE(world.machine.gpus[current_gpu()].capability >= 90 && fits(size, 16, 16, 16) &&
+                    grid.x % size.x == 0 && grid.y % size.y == 0 && grid.z % size.z == 0,
+                cudaErrorInvalidClusterSize);
+    }
+    return launch(kernel, grid, config->blockDim, arguments, config->dynamicSmemBytes,
+                  config->stream, is_cooperative);
 }

@@ -234,7 +234,8 @@ cudaError_t sim_cudaKernelSetAttributeForDevice(cudaKernel_t handle,
     compiled_kernel compiled;
     PASS(gpu_of_ordinal(ordinal, &gpu));
     PASS(kernel_compile(handle, gpu, &compiled));
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout ||
+        attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
         return cudaSuccess;
     REQUIRE(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
                 (uint64_t)value + compiled.attributes.sharedSizeBytes <=

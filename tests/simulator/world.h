@@ -19,6 +19,7 @@ typedef struct gpu_state {
     bool runtime_retained;
     gpu_set peers; /* whose memory it has enabled access to */
     uint64_t held_bytes, peak_bytes;
+    size_t limits[3]; /* by cudaLimit; 0 until it is set */
     int kernels_run;
     void *legacy_stream;
 } gpu_state;
