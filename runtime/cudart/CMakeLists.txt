@@ -20,7 +20,7 @@ foreach(major 12 13)
     configure_file(exports.map.in ${exports} @ONLY)
     add_library(${target} SHARED versioned.c version.c)
     target_compile_definitions(${target} PRIVATE STANDIN_MAJOR=${major})
-    target_link_libraries(${target} PRIVATE cleave_cudart_calls cleave)
+    target_link_libraries(${target} PRIVATE cleave_cudart_calls cleave cleave_fatbin)
     target_link_options(${target} PRIVATE
         LINKER:--version-script=${exports} LINKER:-Bsymbolic LINKER:-z,nodelete)
     set_target_properties(${target} PROPERTIES

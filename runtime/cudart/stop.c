@@ -21,3 +21,11 @@ _Noreturn void standin_stop(cause why, const char *detail)
     /* Exit handlers would call back in, perhaps under a lock that this thread holds. */
     _exit(EXIT_FAILURE);
 }
+
+void *standin_books(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        standin_stop(CAUSE_BEYOND_DEVICES, "the host is out of memory");
+    return memory;
+}

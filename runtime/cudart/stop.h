@@ -4,7 +4,12 @@
 
 #include "cudart/causes.h"
 
+#include <stddef.h>
+
 /* Prints one message, with the detail in brackets, and ends the process with a failing status. */
 _Noreturn void standin_stop(cause why, const char *detail);
+
+/* Zeroed memory for the stand-in's own books. It stops the program if there is none. */
+void *standin_books(size_t count, size_t size);
 
 #endif
