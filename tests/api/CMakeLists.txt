@@ -37,3 +37,6 @@ cleave_add_device_test(never_split)
 cleave_embed_kernels(test_never_split NAME talking_ptx SOURCE talking.cu OPTIONS -lineinfo)
 cleave_embed_kernels(test_never_split
     NAME talking_hopper_ptx SOURCE talking_hopper.cu ARCH 90 OPTIONS -lineinfo)
+
+cleave_add_device_test(by_address)
+cleave_embed_kernels(test_by_address NAME by_address_ptx SOURCE by_address.cu)

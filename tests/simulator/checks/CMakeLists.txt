@@ -20,6 +20,7 @@ function(cleave_simulate_test program tests machine seed)
     set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION " 0 test\\(s\\) run")
 endfunction()
 
+cleave_simulate_test(by_address       *                  peer-islands      15)
 cleave_simulate_test(each_boxes       *                  cube-mesh         3)
 cleave_simulate_test(declared_programs life*             no-peers          9)
 cleave_simulate_test(refusals         *                  cube-mesh         10)
