@@ -1,5 +1,5 @@
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET GLOBAL liblz4)
 
 # All that reads untrusted bytes. It needs no context, so it can be fuzzed alone.
 cleave_add_layer(fatbin_reader
@@ -21,5 +21,7 @@ add_library(cleave::fatbin_record ALIAS cleave_fatbin_record)
 target_include_directories(cleave_fatbin_record PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(cleave_fatbin_record PUBLIC cleave_fatbin)
 target_link_options(cleave_fatbin_record INTERFACE
-    $<HOST_LINK:LINKER:--wrap=__cudaRegisterFatBinary,--wrap=__cudaRegisterFunction>
-    $<HOST_LINK:LINKER:--undefined=__wrap___cudaRegisterFunction,--undefined=__cudaRegisterFunction>)
+    $<HOST_LINK:LINKER:--wrap=__cudaRegisterFatBinary>
+    $<HOST_LINK:LINKER:--wrap=__cudaRegisterFunction>
+    $<HOST_LINK:LINKER:--undefined=__wrap___cudaRegisterFunction>
+    $<HOST_LINK:LINKER:--undefined=__cudaRegisterFunction>)

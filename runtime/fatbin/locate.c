@@ -34,7 +34,7 @@ static uint32_t merit_of(const search *hunt, const outline_symbol *symbol)
         return 0;
     if (!hunt->unit_image && hunt->host.has_static_namesake && symbol->linkage == LINKAGE_LOCAL)
         return 0;
-    if (strcmp(symbol->name, hunt->host.name) == 0)
+    if (strcmp(skip_static_prefix(symbol->name), hunt->host.name) == 0)
         return 2 + symbol->linkage;
     if (is_in_anonymous_namespace(symbol->name) != is_in_anonymous_namespace(hunt->host.name))
         return 0;

@@ -52,8 +52,7 @@ static bool expand(const char *symbol, demangled *name)
 
 #endif
 
-/* With separate compilation, nvcc puts "__nv_static_N__" and N characters before a static name. */
-static const char *skip_static_prefix(const char *symbol)
+const char *skip_static_prefix(const char *symbol)
 {
     static const char prefix[] = "__nv_static_";
     if (strncmp(symbol, prefix, strlen(prefix)) != 0)

@@ -16,4 +16,7 @@ typedef struct demangled {
  * A symbol that is not mangled, or whose declaration does not fit, is given as it is. */
 void demangle(const char *symbol, demangled *name);
 
+/* With separate compilation, nvcc puts "__nv_static_N__" and N characters before a static name. */
+const char *skip_static_prefix(const char *symbol);
+
 #endif

@@ -71,6 +71,8 @@ cudaError_t sim_cudaLibraryLoadData(cudaLibrary_t *handle, const void *code,
             loaded.log = values[i];
         else if (options[i] == cudaJitErrorLogBufferSizeBytes)
             loaded.log_bytes = address_of(values[i]);
+        else if (options[i] == cudaJitMaxRegisters)
+            loaded.max_registers = (int)address_of(values[i]);
     }
     if (ptx_parse(code, strlen(code), "the library", &loaded.source) != CLEAVE_OK)
         return refuse_ptx(&loaded, cudaErrorInvalidPtx, error_message());
@@ -168,9 +170,17 @@ cudaError_t sim_cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t handle,
     return refuse(cudaErrorSymbolNotFound);
 }
 
-static int most_threads(const ptx_function *function, const machine_gpu *card)
+static int thread_registers(const library_kernel *kernel, const machine_gpu *card)
 {
-    uint64_t most = min_u64(1024, (uint64_t)(card->registers / card->kernel_registers) / 32 * 32);
+    int most = kernel->library->max_registers;
+    return most && most < card->kernel_registers ? most : card->kernel_registers;
+}
+
+static int most_threads(const library_kernel *kernel, const machine_gpu *card)
+{
+    const ptx_function *function = kernel->source;
+    uint64_t most =
+        min_u64(1024, (uint64_t)(card->registers / thread_registers(kernel, card)) / 32 * 32);
     const uint32_t *bound =
         function->max_threads[0] ? function->max_threads : function->required_threads;
     return (int)(bound[0] ? min_u64(most, (uint64_t)bound[0] * bound[1] * bound[2]) : most);
@@ -206,8 +216,8 @@ outcome kernel_compile(const void *handle, int gpu, compiled_kernel *compiled)
         kernel,
         status == CLEAVE_OK ? code : NULL,
         {.sharedSizeBytes = static_bytes,
-         .maxThreadsPerBlock = most_threads(kernel->source, card),
-         .numRegs = card->kernel_registers,
+         .maxThreadsPerBlock = most_threads(kernel, card),
+         .numRegs = thread_registers(kernel, card),
          .ptxVersion = (int)kernel->library->source->target,
          .binaryVersion = card->capability,
          .maxDynamicSharedSizeBytes = kernel->has_own_limit & only_gpu(gpu)
@@ -254,7 +264,8 @@ int resident_blocks(const compiled_kernel *compiled, int gpu, int threads, size_
         return 0;
     uint64_t reserved = card->capability >= 80 ? KIB : 0;
     uint64_t shared = shared_bytes + compiled->attributes.sharedSizeBytes + reserved;
-    uint64_t room = (uint64_t)min_i64(card->threads, card->registers / card->kernel_registers);
+    uint64_t room = (uint64_t)min_i64(card->threads,
+                                      card->registers / thread_registers(compiled->kernel, card));
     uint64_t blocks = min_u64(room / round_up((uint64_t)threads, 32),
                               (card->shared + reserved) / max_u64(shared, 1));
     return (int)min_u64(blocks, (uint64_t)blocks_per_multiprocessor(card));

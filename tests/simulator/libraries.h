@@ -13,6 +13,7 @@ typedef struct library {
     vector_clock launches;
     char *log; /* the caller's, which compiling writes to */
     size_t log_bytes;
+    int max_registers; /* or 0 */
 } library;
 
 typedef struct library_kernel {
