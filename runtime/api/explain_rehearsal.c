@@ -5,14 +5,6 @@ static cleave_context *context_of(const rehearsal *run)
     return run->kernel->module->context;
 }
 
-static cleave_status create_planner(const engine *core, planner **result)
-{
-    uint64_t weights[CLEAVE_MAX_PARTITIONS];
-    for (uint32_t p = 0; p < core->partition_count; p++)
-        weights[p] = core->partitions[p].weight;
-    return planner_create(&(partition_shares){core->partition_count, weights}, result);
-}
-
 static launch_job job_for(const rehearsal *run, array_state *const *states)
 {
     return (launch_job){.kernel = run->kernel,
@@ -85,7 +77,7 @@ static cleave_status plan_from(rehearsal *run, array_state *const *before, array
 static cleave_status change_planner(engine *core, const rehearsal *run)
 {
     planner *fresh = NULL;
-    TRY(create_planner(core, &fresh));
+    TRY(engine_create_planner(core, &fresh));
     if (core->plans != run->contexts_planner)
         planner_destroy(core->plans);
     core->plans = fresh;

@@ -53,12 +53,12 @@ static void lay_out_partition(engine *core, uint32_t index)
     partition_init(part, &core->trouble);
 }
 
-static cleave_status create_planner(engine *core)
+cleave_status engine_create_planner(const engine *core, planner **plans)
 {
     uint64_t weights[CLEAVE_MAX_PARTITIONS];
     for (uint32_t p = 0; p < core->partition_count; p++)
         weights[p] = core->partitions[p].weight;
-    return planner_create(&(partition_shares){core->partition_count, weights}, &core->plans);
+    return planner_create(&(partition_shares){core->partition_count, weights}, plans);
 }
 
 cleave_status engine_start(engine *core, const selection *chosen, engine_options options)
@@ -82,7 +82,7 @@ cleave_status engine_start(engine *core, const selection *chosen, engine_options
         TRY(worker_start(&core->partitions[p].issuer, "part", p));
     TRY(engine_on_partitions(core, 0, count, partition_open, NULL));
     log_line(LOG_INFO, "running on %s", core->chosen.description);
-    return create_planner(core);
+    return engine_create_planner(core, &core->plans);
 }
 
 void engine_stop(engine *core)

@@ -43,6 +43,9 @@ cleave_status engine_start(engine *core, const selection *chosen, engine_options
 /* Its arrays and tickets must be gone. */
 void engine_stop(engine *core);
 
+/* One that cuts as the engine's own does. */
+cleave_status engine_create_planner(const engine *core, planner **plans);
+
 /* Waits for everything enqueued so far. Draining also reports the first failure of any of it. */
 void engine_wait(engine *core);
 cleave_status engine_drain(engine *core);
