@@ -121,6 +121,14 @@ static void add_addresses(flow *f, fact a, fact b)
     }
 }
 
+/* Added to what may be an address, a word may be only an offset, as `k` is in rows[i][k]. */
+static void emit_address_or_offset(flow *f, fact item)
+{
+    if (item.kind == FACT_WORD)
+        item.doubt = DOUBT_STRAY;
+    flow_emit(f, item);
+}
+
 static void add(flow *f, fact a, fact b)
 {
     if (fact_is_linear(a) && fact_is_linear(b)) {
@@ -132,11 +140,11 @@ static void add(flow *f, fact a, fact b)
         flow_emit(f, offset_by(a, b));
     } else if (!may_be_address(a) && !may_be_address(b)) {
         emit_plain(f, FACT_NUMBER);
+    } else if (may_be_address(a) && may_be_address(b)) {
+        emit_address_or_offset(f, a);
+        emit_address_or_offset(f, b);
     } else {
-        if (may_be_address(a))
-            flow_emit(f, a);
-        if (may_be_address(b))
-            flow_emit(f, b);
+        flow_emit(f, may_be_address(a) ? a : b);
     }
 }
 
