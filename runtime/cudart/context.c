@@ -3,6 +3,7 @@
 
 #include "cudart/registry.h"
 #include "cudart/report.h"
+#include "cudart/watch.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -43,6 +44,8 @@ static void start(cleave_context *context)
 {
     if (cleave_context_hardware(context, &whole_device) != CLEAVE_OK)
         standin_stop(CAUSE_NO_DEVICES, cleave_error_message());
+    if (cleave_watch_arm)
+        cleave_watch_arm();
     report_open();
     if (atexit(end) != 0)
         standin_stop(CAUSE_BEYOND_DEVICES, "the host is out of memory");
