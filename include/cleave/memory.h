@@ -27,7 +27,8 @@ CLEAVE_API cleave_status cleave_memory_copy_sized(cleave_context *context,
 CLEAVE_API cleave_status cleave_memory_fill_sized(cleave_context *context,
                                                   const cleave_memory_desc *desc, size_t desc_size);
 
-/* Two boxes in one array may overlap. Between two places on the host, the call always blocks. */
+/* Two boxes in one array may overlap, and bytes that were never written read as zeros. Between two
+ * places on the host, the call always blocks. */
 static inline cleave_status cleave_memory_copy(cleave_context *context,
                                                const cleave_memory_desc *desc)
 {

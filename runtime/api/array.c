@@ -154,6 +154,7 @@ void cleave_array_recycle(cleave_array *array)
     if (array->base.layout.tiles || array->base.lent_for || array->set_aside) {
         array_free(array);
     } else {
+        context->array_bytes -= layout_bytes(&array->base.layout);
         array_close_to_spares(&context->core, &array->base);
         forget(array);
     }

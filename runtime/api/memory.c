@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+static const size_t SCRATCH_BYTES = 16 * MIB;
+
 /* One end of a copy. Its box starts at an offset in the array, or with none at a host address. */
 typedef struct end {
     cleave_array *array;
@@ -172,11 +174,50 @@ static cleave_status submit_planes(memory_job job, call_ticket *stub)
     return CLEAVE_OK;
 }
 
+typedef struct zeroing {
+    cleave_array *array;
+    cleave_status status;
+} zeroing;
+
+static void zero_set(void *user, const strided_set *set)
+{
+    static const uint8_t zero = 0;
+    zeroing *task = user;
+    uint64_t row = set->count[0] > 1 ? set->stride[0] : set->run;
+    frame box = {set->start, row, set->count[1] > 1 ? set->stride[1] : row * set->count[0]};
+    for (uint64_t i = 0; task->status == CLEAVE_OK && i < set->count[2]; i++) {
+        task->status =
+            submit_planes((memory_job){.context = task->array->context,
+                                       .to = {task->array, box},
+                                       .extent = {{set->run, set->count[0], set->count[1]}},
+                                       .value = &zero},
+                          NULL);
+        box.start += set->stride[2];
+    }
+}
+
+/* The planner skips bytes that were never written. But a GPU's fresh memory is zeros in practice,
+ * and programs copy it, say with a border that no kernel writes. */
+static cleave_status zero_unwritten_source(const memory_job *job)
+{
+    zeroing task = {job->from.array, CLEAVE_OK};
+    if (!task.array || task.array->base.lent_for)
+        return CLEAVE_OK;
+    arena scratch = {.limit = SCRATCH_BYTES};
+    region unwritten = frame_region(&scratch, job->from.box, job->extent);
+    for (uint32_t p = 0; p < job->context->core.partition_count; p++)
+        unwritten = region_subtract(&scratch, unwritten, task.array->base.state->contents.held[p]);
+    if (!scratch.failed)
+        region_each_set(unwritten, zero_set, &task);
+    arena_release(&scratch);
+    return task.status;
+}
+
 static bool ends_may_overlap(const memory_job *job)
 {
     if (kind_of(job) != TRANSFER_COPY || job->to.array != job->from.array)
         return false;
-    arena scratch = {.limit = 16 * MIB};
+    arena scratch = {.limit = SCRATCH_BYTES};
     bool meet = region_meets(&scratch, frame_region(&scratch, job->to.box, job->extent),
                              frame_region(&scratch, job->from.box, job->extent));
     meet = meet || scratch.failed;
@@ -231,6 +272,7 @@ static cleave_status enqueue(memory_job *job, const cleave_memory_desc *desc, ca
     join_rows(job);
     if (!job->to.array && !job->from.array)
         return work_on_host(job);
+    TRY(zero_unwritten_source(job));
     TRY(ends_may_overlap(job) ? copy_by_way_of_a_helper(job, stub) : submit_planes(*job, stub));
     return restore_mirror(job->to.array);
 }

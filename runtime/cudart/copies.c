@@ -60,7 +60,7 @@ cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDev
     return copy_box(run_of(dst, src, count, false), cudaMemcpyDeviceToDevice, NULL);
 }
 
-/* A pitch counts only where there is a next row, or a next plane, to step to. */
+/* A single row needs no pitch, but must fit in one that is given. */
 static cudaError_t place_in(struct cudaPitchedPtr memory, struct cudaPos at,
                             struct cudaExtent extent, cleave_place *place)
 {
@@ -68,7 +68,8 @@ static cudaError_t place_in(struct cudaPitchedPtr memory, struct cudaPos at,
     bool has_rows = has_planes || extent.height > 1;
     if ((has_rows && extent.width > memory.pitch) || (has_planes && extent.height > memory.ysize))
         return cudaErrorInvalidPitchValue;
-    if (!memory.ptr || (has_rows && at.x > memory.pitch - extent.width) ||
+    if (!memory.ptr ||
+        (memory.pitch && (extent.width > memory.pitch || at.x > memory.pitch - extent.width)) ||
         (has_planes && at.y > memory.ysize - extent.height))
         return cudaErrorInvalidValue;
     *place =

@@ -9,9 +9,11 @@
 #define FAILED NULL
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declaration */
 #define DEFINE(head)                             \
     __attribute__((visibility("default"))) head; \
     head
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define BATCH_CALLS(suffix, resolved_stream)                                                    \
     DEFINE(cudaError_t cudaMemcpyBatchAsync##suffix(                                            \

@@ -184,6 +184,28 @@ static void overlapping_ends_act_like_memmove(void **state)
     assert_array_holds(test->values, test->model);
 }
 
+static void bytes_that_were_never_written_read_as_zeros(void **state)
+{
+    cleave_context *context = ((fixture *)*state)->context;
+    test_rng rng = {2};
+    for (int round = 0; round < 12; round++) {
+        cleave_array *array =
+            test_array(context, (cleave_array_desc){.shape = {SPREAD_BYTES}}, NULL);
+        space fresh = {test_address(array), calloc(SPREAD_BYTES, 1)};
+        cleave_memory_desc desc = {.size = {1 + gap(&rng, 900), 40, 12}, .value = 1};
+        size_t offset = 0;
+        desc.to = random_place(&rng, desc.size, fresh, &offset);
+        OK(cleave_memory_fill(context, &desc));
+        move_in_model(&desc, fresh.model + offset, NULL);
+        unsigned char *found = test_new_bytes(1, SPREAD_BYTES);
+        OK(copy(context, found, fresh.address, SPREAD_BYTES, false));
+        assert_true(memcmp(found, fresh.model, SPREAD_BYTES) == 0);
+        cleave_array_destroy(array);
+        free(fresh.model);
+        free(found);
+    }
+}
+
 static void bad_boxes_are_refused(void **state)
 {
     fixture *test = *state;
@@ -464,6 +486,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(random_boxes_move_as_in_one_memory),
         TEST(overlapping_ends_act_like_memmove),
+        TEST(bytes_that_were_never_written_read_as_zeros),
         TEST(bad_boxes_are_refused),
         TEST(a_constant_is_followed_however_it_is_written),
         TEST(a_kernel_can_use_registered_memory),

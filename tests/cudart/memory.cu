@@ -295,7 +295,9 @@ static void pitched_copies(cudaStream_t stream)
     EXPECT(memcmp(found, model, sizeof model) == 0);
 
     GIVES(InvalidPitchValue, cudaMemcpy2D(b.ptr, b.pitch, model, X - 1, X, Y, UP));
-    OK(cudaMemcpy2D(b.ptr, b.pitch, model, X - 1, X, 1, UP));
+    GIVES(InvalidValue, cudaMemcpy2D(b.ptr, b.pitch, model, X - 1, X, 1, UP));
+    OK(cudaMemcpy2D(b.ptr, 0, model, 0, X, 1, UP));
+    OK(cudaMemset2D(b.ptr, 0, 0, X, 1));
     OK(cudaMemcpy2D(b.ptr, b.pitch, model, X, X, 0, UP));
     GIVES(InvalidValue, cudaMemcpy2D(b.ptr, b.pitch, model, 1, 1, Y * Z + 1, UP));
     GIVES(InvalidValue, cudaMemset2D(b.ptr, 4, 0, 5, 2));
@@ -444,6 +446,8 @@ static void events(cudaStream_t stream)
 {
     cudaEvent_t start, stop, untimed, doomed;
     float time = -1, backwards = 1;
+    int *values = new_counting(0);
+    add(values, 0, stream);
     GIVES(InvalidValue, cudaEventCreateWithFlags(&start, 0x80));
     GIVES(InvalidValue, cudaEventCreateWithFlags(&start, cudaEventInterprocess));
     OK(cudaEventCreate(&start));
@@ -462,6 +466,7 @@ static void events(cudaStream_t stream)
     OK(cudaEventSynchronize(stop));
 
     OK(cudaLaunchHostFunc(stream, wait_at_the_gate, nullptr));
+    add(values, 0, stream);
     OK(cudaEventRecord(stop, stream));
     OK(cudaEventRecord(untimed, stream));
     OK(cudaEventRecord(doomed, stream));
@@ -481,6 +486,7 @@ static void events(cudaStream_t stream)
     OK(cudaEventDestroy(start));
     OK(cudaEventDestroy(stop));
     OK(cudaEventDestroy(untimed));
+    OK(cudaFree(values));
 }
 
 static cudaStream_t called_back_on;
@@ -553,17 +559,49 @@ static void threads()
         pthread_join(other, nullptr);
 }
 
-int main()
+static void call_from_inside(void *)
 {
-    setvbuf(stdout, nullptr, _IOLBF, 0);
-    int devices = 0;
-    if (cudaGetDeviceCount(&devices) != cudaSuccess) {
-        puts("skipped: there is no GPU");
-        return 77;
-    }
-    sem_init(&gate, 0, 0);
+    GIVES(NotPermitted, cudaStreamSynchronize(nullptr));
+}
+
+// With the real cudart these are undefined.
+static void misuse()
+{
     cudaStream_t stream;
+    cudaEvent_t event;
+    int *values = new_counting(0);
     OK(cudaStreamCreate(&stream));
+    OK(cudaEventCreate(&event));
+    OK(cudaStreamDestroy(stream));
+    OK(cudaEventDestroy(event));
+    GIVES(InvalidResourceHandle, cudaMemsetAsync(values, 0, BYTES, stream));
+    GIVES(InvalidResourceHandle, cudaStreamDestroy(stream));
+    GIVES(InvalidResourceHandle, cudaEventSynchronize(event));
+    GIVES(InvalidResourceHandle, cudaEventDestroy(event));
+    OK(cudaLaunchHostFunc(nullptr, call_from_inside, nullptr));
+    OK(cudaDeviceSynchronize());
+
+    OK(cudaStreamCreate(&stream));
+    OK(cudaEventCreate(&event));
+    OK(cudaEventRecord(event));
+    OK(cudaDeviceReset());
+    GIVES(InvalidResourceHandle, cudaStreamQuery(stream));
+    GIVES(InvalidResourceHandle, cudaEventQuery(event));
+    GIVES(InvalidValue, cudaFree(values));
+
+    values = new_counting(0);
+    add_step<<<N / 64, 64>>>(values + 1, 0);
+    EXPECT(cudaFree(values) != cudaSuccess);
+}
+
+static void proper_use()
+{
+    sem_init(&gate, 0, 0);
+    // The tests rely on its being in order with the default stream.
+    cudaStream_t stream = cudaStreamPerThread;
+#ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    OK(cudaStreamCreate(&stream));
+#endif
     allocation();
     pooled_allocation(stream);
     pinned_memory();
@@ -575,7 +613,15 @@ int main()
     events(stream);
     host_functions(stream);
     threads();
-    OK(cudaStreamDestroy(stream));
-    printf("%d failures\n", failures);
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+    if (argc > 1 && strcmp(argv[1], "misuse") == 0)
+        misuse();
+    else
+        proper_use();
+    puts(failures ? "failed" : "ok");
     return failures != 0;
 }

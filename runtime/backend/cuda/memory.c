@@ -131,7 +131,13 @@ cleave_status gpu_register_host(backend_port *port, void *memory, uint64_t bytes
 {
     unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped |
                      (is_read_only ? cudaHostRegisterReadOnly : 0);
-    TRY(cuda_check(cuda()->cudaHostRegister(memory, bytes, flags), "pinning the program's memory"));
+    cudaError_t result = cuda()->cudaHostRegister(memory, bytes, flags);
+    cleave_status status = cuda_check(result, "pinning the program's memory");
+    /* These are about the memory, and leave the device as it was. */
+    if (result == cudaErrorInvalidValue || result == cudaErrorOperatingSystem ||
+        result == cudaErrorHostMemoryAlreadyRegistered)
+        return CLEAVE_ERROR_ARGUMENT;
+    TRY(result == cudaErrorNotSupported ? CLEAVE_ERROR_UNSUPPORTED : status);
     if (gpu_can_address(port, address_of(memory)))
         return CLEAVE_OK;
     gpu_unregister_host(memory);
