@@ -1,6 +1,7 @@
 #include "run_check.h"
 
 #include "cudart/causes.h"
+#include "run_libraries.h"
 #include "run_preload.h"
 #include "run_program.h"
 
@@ -21,11 +22,6 @@ static const struct refused_call {
 #undef REFUSED
 };
 
-/* Each has a cudart of its own inside. Knowing them by name spares reading their gigabytes. */
-static const char *const CUDA_LIBRARIES[] = {
-    "libcublas",   "libcudnn",    "libcudss", "libcufft", "libcufile", "libcurand", "libcusolver",
-    "libcusparse", "libcutensor", "libnccl",  "libnpp",   "libnvblas", "libnvjpeg", "libnvshmem"};
-
 /* These touch no device. */
 static const char *const HARMLESS_DRIVER_CALLS[] = {"cuGetErrorName", "cuGetErrorString",
                                                     "cuDriverGetVersion"};
@@ -38,11 +34,6 @@ typedef struct search {
     obstacle *found;
     char cudart[NAME_MAX + 1]; /* the first that is needed */
 } search;
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Returns true. `library` is NULL for the program itself. */
 static bool blame(const search *state, const char *library, cause_text text, const char *evidence)
@@ -136,12 +127,10 @@ static bool judge_library(const char *name, const char *path, void *user)
     search *state = user;
     if (starts_with(name, "libcudart.") || starts_with(name, "libcudart-"))
         return judge_cudart(state, name);
-    for (size_t i = 0; i < COUNT(CUDA_LIBRARIES); i++)
-        if (starts_with(name, CUDA_LIBRARIES[i]))
-            return suspect(state, NULL, CAUSE_CUDA_LIBRARY, name);
-    /* The driver and the compilers do nothing unless they are called, which imports show. */
-    if (!path || starts_with(name, "libcuda.") || starts_with(name, "libnvidia-") ||
-        starts_with(name, "libnvrtc") || starts_with(name, "libnvJitLink"))
+    /* Knowing these by name spares reading their gigabytes. */
+    if (library_launches_kernels(name))
+        return suspect(state, NULL, CAUSE_CUDA_LIBRARY, name);
+    if (!path || library_is_driver_or_compiler(name))
         return false;
     bool needs_more = false;
     return judge_file(state, name, path, &needs_more);

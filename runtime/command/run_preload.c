@@ -1,6 +1,7 @@
 #include "run_preload.h"
 
 #include "command.h"
+#include "run_libraries.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -10,18 +11,19 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const STAND_INS[] = {"libcudart.so.13", "libcudart.so.12"};
+static const char WATCH[] = "libcleave_watch.so";
+static const char *const PRELOADS[] = {"libcudart.so.13", "libcudart.so.12", WATCH};
 
 enum {
-    STAND_IN_COUNT = sizeof STAND_INS / sizeof *STAND_INS,
+    PRELOAD_COUNT = sizeof PRELOADS / sizeof *PRELOADS,
     /* Above those that scripts redirect by number. */
     FIRST_SPARE_DESCRIPTOR = 64
 };
 
 bool preload_stands_in_for(const char *library)
 {
-    for (size_t i = 0; i < STAND_IN_COUNT; i++)
-        if (strcmp(library, STAND_INS[i]) == 0)
+    for (size_t i = 0; i < PRELOAD_COUNT; i++)
+        if (strcmp(library, PRELOADS[i]) == 0)
             return true;
     return false;
 }
@@ -52,7 +54,7 @@ bool preload_drop_cudart(void)
     char *rest = NULL;
     for (char *entry = strtok_r(list, " :", &rest); entry && kept;
          entry = strtok_r(NULL, " :", &rest))
-        if (strncmp(basename(entry), cudart, strlen(cudart)) != 0)
+        if (!starts_with(basename(entry), cudart) && strcmp(basename(entry), WATCH) != 0)
             kept = append("", entry);
     free(list);
     return kept;
@@ -68,8 +70,8 @@ static bool look_beside(const char *file, const char *relative, char folder[PATH
     if (snprintf(candidate, PATH_MAX, "%s/%s", real, relative) >= PATH_MAX ||
         !realpath(candidate, real))
         return false;
-    for (size_t i = 0; i < STAND_IN_COUNT; i++)
-        if (snprintf(candidate, PATH_MAX, "%s/%s", real, STAND_INS[i]) >= PATH_MAX ||
+    for (size_t i = 0; i < PRELOAD_COUNT; i++)
+        if (snprintf(candidate, PATH_MAX, "%s/%s", real, PRELOADS[i]) >= PATH_MAX ||
             access(candidate, R_OK) != 0)
             return false;
     return snprintf(folder, PATH_MAX, "%s/", real) < PATH_MAX;
@@ -81,9 +83,10 @@ static bool find_folder(char folder[PATH_MAX])
     return look_beside("/proc/self/exe", "../lib/cleave", folder) ||
            (dladdr(cleave_version(), &library) &&
             look_beside(library.dli_fname, "cleave", folder)) ||
-           FAILURE("cannot find the stand-in for cudart: %s and %s belong in ../lib/cleave from "
-                   "this program, or in cleave/ beside libcleave",
-                   STAND_INS[0], STAND_INS[1]);
+           FAILURE(
+               "cannot find the stand-in for cudart: %s, %s and %s belong in ../lib/cleave from "
+               "this program, or in cleave/ beside libcleave",
+               PRELOADS[0], PRELOADS[1], WATCH);
 }
 
 /* LD_PRELOAD has no quoting, so such a folder goes by a descriptor that stays open. Naming this
@@ -120,7 +123,7 @@ bool preload_stand_ins(void)
 {
     char folder[PATH_MAX];
     bool added = find_folder(folder) && make_plain(folder);
-    for (size_t i = 0; added && i < STAND_IN_COUNT; i++)
-        added = append(folder, STAND_INS[i]);
+    for (size_t i = 0; added && i < PRELOAD_COUNT; i++)
+        added = append(folder, PRELOADS[i]);
     return added && reassure_sanitizer();
 }

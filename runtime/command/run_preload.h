@@ -11,7 +11,7 @@ bool preload_stands_in_for(const char *library);
  */
 bool preload_drop_cudart(void);
 
-/* Adds all of them, since a script may start a program of any version. */
+/* Adds all of them, since a script may start a program of any version, and run_watch.c. */
 bool preload_stand_ins(void);
 
 #endif
