@@ -12,10 +12,13 @@ typedef struct options {
     uint64_t numbers;
     int steps;           /* in a round */
     const char *devices; /* or NULL for the case's own */
+    const char *program; /* or NULL for all */
 } options;
 
 /* The kernel of the heat2d program on cleave, beside its plain launch. */
 bool bench_heat(const options *wish);
+/* The programs in tests/programs under `cleave run`, beside themselves alone. */
+bool bench_run(const options *wish);
 /* A 27-point stencil on tiles, beside one partition. */
 bool bench_tiles(const options *wish);
 /* Sums and dot products, beside one partition. */

@@ -19,6 +19,7 @@ static const struct {
     {"reduce", bench_reduce, 20, "sums and dot products, beside one partition"},
     {"links", bench_links, 0, "the speed and latency of each link, direct and staged"},
     {"infer", bench_infer, 0, "the time to infer footprints, for a first launch and a repeat"},
+    {"run", bench_run, 0, "ordinary programs under `cleave run`, beside themselves alone"},
 };
 
 enum {
@@ -78,6 +79,7 @@ int main(int argc, char **argv)
         {"--size", "WxH", flag_size_2d, wish.plate, "16384", "heat: the plate"},
         {"--cube", "N", flag_positive, &wish.cube, "768", "tiles: the cube's side"},
         {"--numbers", "N", flag_positive, &wish.numbers, "268435456", "reduce: an array's length"},
+        {"--program", "NAME", flag_text, &wish.program, NULL, "run: only this program"},
         {"--steps", "N", flag_steps, &wish.steps, NULL, "steps in a round"},
         {"--devices", "SEL", flag_text, &wish.devices, NULL,
          "the devices to split over, in place of partitions that share a GPU"},

@@ -56,6 +56,7 @@ static void it_explains_itself_and_bad_requests(void **state)
         {"reduce", "--steps", "0", "from 1 to"},
         {"reduce", "--devices", "abacus", "abacus"},
         {"heat", "--size", "65536", "at most"},
+        {"run", "--program", "chess", "no program 'chess'"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_int_equal(BENCH(cases[i][0], cases[i][1], cases[i][2]), 1);
