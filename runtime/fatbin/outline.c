@@ -150,14 +150,27 @@ static void read_alias(outliner *reader, const char *start)
     add_stretch(reader, alias, start);
 }
 
+/* With "debug" among the targets, the assembler insists on debugging information. */
+static void read_targets(outliner *reader)
+{
+    lexer *in = &reader->in;
+    lexer_expect_kind(in, TOKEN_NAME, "a target");
+    while (lexer_at(in, ',')) {
+        const char *comma = lexer_take(in).text;
+        if (token_is(lexer_expect_kind(in, TOKEN_NAME, "a target"), TOKEN_NAME, "debug"))
+            add_stretch(reader, NULL, comma);
+    }
+}
+
 static void read_directive(outliner *reader)
 {
-    static const char *const plain[] = {"version", "target", "address_size",
-                                        "file",    "pragma", NULL};
+    static const char *const plain[] = {"version", "address_size", "file", "pragma", NULL};
     lexer *in = &reader->in;
     const char *start = in->next.text - 1;
     if (is_one_of(in->next, plain)) {
         lexer_take(in);
+    } else if (lexer_accept_dotted(in, "target")) {
+        read_targets(reader);
     } else if (lexer_accept_dotted(in, "section")) {
         /* The lines' own directives name these strings. */
         bool names_symbols = !token_is(lexer_take(in), TOKEN_DOTTED, "debug_str");

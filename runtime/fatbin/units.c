@@ -122,10 +122,6 @@ static void prune(code_unit *unit)
         if (!stretch.symbol || stretch.symbol->needs)
             blank(unit->ptx + stretch.start, stretch.end - stretch.start);
     }
-    static const char promise_of_debugging[] = ", debug\n";
-    char *promise = strstr(unit->ptx, promise_of_debugging);
-    if (promise)
-        blank(promise, strlen(promise_of_debugging));
 }
 
 cleave_status units_separate(unit_set *set)

@@ -3,8 +3,8 @@
 #include "made_up.h"
 
 #include "api/harness.h"
-#include "fatbin/image.h"
 #include "fatbin/options.h"
+#include "fatbin/units.h"
 
 #include <cleave/fatbin.h>
 
@@ -73,6 +73,25 @@ static void options_are_read_as_nvcc_records_them(void **state)
     assert_string_equal(rounded, "add.rn.f32 a; mul.rn.ftz.f64 b; sub.rn.f16x2 c; add.s32 d; "
                                  "mul.rz.f32 e; atom.add.f32 f; fma.rn.f32 g; call add;");
     free(rounded);
+}
+
+static void debugging_information_goes_with_what_it_names(void **state)
+{
+    (void)state;
+    char text[] = ".version 8.0\n.target sm_80, debug\n.global .u32 kept, debug\n;\n"
+                  ".extern .global .u32 lost;\n"
+                  ".section .debug_info { .b64 lost }\n.section .debug_str { .b8 0 }\n";
+    made_bytes bytes = IMAGE({.code = {(unsigned char *)text, sizeof text}});
+    unit_set set = {.targets = {80, 80, false}, .is_relocatable = true};
+    image entries;
+    OK(image_read((byte_view){bytes.start, bytes.size}, set.targets, &entries));
+    OK(units_add(&set, &entries));
+    OK(units_separate(&set));
+    const char *left = set.units.items[0].ptx;
+    assert_contains(left, "sm_80       \n.global .u32 kept, debug\n");
+    assert_contains(left, ".debug_str");
+    assert_null(strstr(left, "lost"));
+    units_release(&set);
 }
 
 static cleave_binary *opened;
@@ -279,6 +298,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_target_gets_the_ptx_that_it_can_compile),
         cmocka_unit_test(options_are_read_as_nvcc_records_them),
+        cmocka_unit_test(debugging_information_goes_with_what_it_names),
         cmocka_unit_test(a_program_is_judged_by_its_kernels),
         cmocka_unit_test(linked_units_are_judged_together),
         cmocka_unit_test(unusual_memory_is_named),
