@@ -106,7 +106,9 @@ typedef struct cleave_launch_desc {
     /* The blocks of a cluster, on GPUs that have clusters. Such a launch is never split. Default:
      * what the kernel's source says. */
     uint32_t cluster[3];
-    uint32_t reserved;
+    /* Accepts a pointer that is in no array, which the kernel may never follow, or only with an
+     * index added. The launch then runs on one partition, and counts as using every array. */
+    uint32_t allows_stray_pointers;
 } cleave_launch_desc;
 
 CLEAVE_API cleave_status cleave_launch_sized(cleave_kernel *kernel, const cleave_launch_desc *desc,

@@ -35,6 +35,7 @@ typedef struct launch_job {
     ARENA_LIST(relocation) relocations;
     ARENA_LIST(span) host_buffers;
     bool synchronous;
+    bool has_stray_pointer;
 
     launch_placement placement;
     const char *why_not_split;

@@ -141,6 +141,8 @@ static cleave_status reach_outside(launch_job *job, word stray, bool is_certain)
                                        &stray.value) == CLEAVE_OK) {
         job->synchronous = true;
         restrict_to(job, PLACE_ON_THE_FIRST, "it is given a pointer to memory outside the arrays");
+    } else if (is_certain && job->desc.allows_stray_pointers) {
+        job->has_stray_pointer = true;
     } else if (is_certain) {
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "it uses argument %u as an address, but %#" PRIx64
@@ -224,6 +226,9 @@ static const char *why_unbounded(const launch_job *job, const ptx_pointers *poin
     if (pointers->leaks_pointer ||
         (pointers->follows_unknown_pointer && !pointers->only_doubts_an_address))
         return pointers->reason;
+    /* An index may lead from it into any array, as from a - 1. */
+    if (job->has_stray_pointer)
+        return "it is given a pointer that is in no array";
     /* The distance between two arrays leads from one into the other. */
     for (uint32_t i = 0; i < pointers->pair_count; i++) {
         const ptx_word_pair *pair = &pointers->pairs[i];

@@ -52,7 +52,6 @@ cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevi
     return error ? noted(error) : answer(canAccessPeer, 0);
 }
 
-/* A device is not its own peer. */
 static cudaError_t refuse_peer(void)
 {
     cudaError_t error = check_device(0);
@@ -61,8 +60,8 @@ static cudaError_t refuse_peer(void)
 
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)
 {
-    (void)peerDevice, (void)flags;
-    return refuse_peer();
+    (void)flags;
+    return peerDevice ? refuse_peer() : noted(cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)

@@ -74,12 +74,12 @@ void standin_forget_sticky_error(void)
 
 cudaError_t cudaPeekAtLastError(void)
 {
-    return last_error ? last_error : sticky_error;
+    return last_error;
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    cudaError_t error = cudaPeekAtLastError();
+    cudaError_t error = last_error;
     last_error = cudaSuccess;
     return error;
 }

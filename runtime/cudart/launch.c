@@ -173,7 +173,8 @@ static launch_request request_for(dim3 grid, dim3 block, void **args, size_t sha
     return (launch_request){.desc = {.grid = {grid.x, grid.y, grid.z},
                                      .block = {block.x, block.y, block.z},
                                      .shared_bytes = shared_bytes,
-                                     .raw_args = args},
+                                     .raw_args = args,
+                                     .allows_stray_pointers = true},
                             .stream = stream};
 }
 

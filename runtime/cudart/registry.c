@@ -148,6 +148,15 @@ void __cudaUnregisterFatBinary(void **handle)
     free(leaving);
 }
 
+static void set_first_attributes(loaded_kernel *loaded, const cleave_kernel_needs *needs)
+{
+    const uint32_t *cluster = needs->required_cluster;
+    int room = DEFAULT_SHARED_BYTES - (int)needs->static_shared_bytes;
+    *loaded = (loaded_kernel){.dynamic_shared_bytes = room > 0 ? room : 0,
+                              .carveout = cudaSharedmemCarveoutDefault,
+                              .cluster = {(int)cluster[0], (int)cluster[1], (int)cluster[2]}};
+}
+
 static cleave_status load_kernel(cleave_module *module, entry *item)
 {
     cleave_kernel *kernel = NULL;
@@ -160,18 +169,15 @@ static cleave_status load_kernel(cleave_module *module, entry *item)
         status = cleave_kernel_get_needs(kernel, &needs);
     if (status != CLEAVE_OK)
         return status;
-    const uint32_t *cluster = needs.required_cluster;
-    item->kernel = (loaded_kernel){.kernel = kernel,
-                                   .needs = needs,
-                                   .parameter_count = info.parameter_count,
-                                   .symbol = item->symbol,
-                                   .tally = report_tally(item->symbol, needs.name),
-                                   .dynamic_shared_bytes =
-                                       needs.static_shared_bytes < DEFAULT_SHARED_BYTES
-                                           ? DEFAULT_SHARED_BYTES - (int)needs.static_shared_bytes
-                                           : 0,
-                                   .carveout = cudaSharedmemCarveoutDefault,
-                                   .cluster = {(int)cluster[0], (int)cluster[1], (int)cluster[2]}};
+    loaded_kernel *loaded = &item->kernel;
+    /* In CUDA 13 a kernel's attributes outlast a reset. */
+    if (!loaded->kernel || standin_major < 13)
+        set_first_attributes(loaded, &needs);
+    loaded->kernel = kernel;
+    loaded->needs = needs;
+    loaded->parameter_count = info.parameter_count;
+    loaded->symbol = item->symbol;
+    loaded->tally = report_tally(item->symbol, needs.name);
     return CLEAVE_OK;
 }
 

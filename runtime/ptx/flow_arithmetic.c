@@ -121,10 +121,10 @@ static void add_addresses(flow *f, fact a, fact b)
     }
 }
 
-/* Added to what may be an address, a word may be only an offset, as `k` is in rows[i][k]. */
-static void emit_address_or_offset(flow *f, fact item)
+/* Added to an unknown address, a word may be only an offset, as `k` is in rows[i][k]. */
+static void emit_address_or_offset(flow *f, fact item, fact other)
 {
-    if (item.kind == FACT_WORD)
+    if (item.kind == FACT_WORD && other.kind == FACT_OPAQUE)
         item.doubt = DOUBT_STRAY;
     flow_emit(f, item);
 }
@@ -141,8 +141,8 @@ static void add(flow *f, fact a, fact b)
     } else if (!may_be_address(a) && !may_be_address(b)) {
         emit_plain(f, FACT_NUMBER);
     } else if (may_be_address(a) && may_be_address(b)) {
-        emit_address_or_offset(f, a);
-        emit_address_or_offset(f, b);
+        emit_address_or_offset(f, a, b);
+        emit_address_or_offset(f, b, a);
     } else {
         flow_emit(f, may_be_address(a) ? a : b);
     }
