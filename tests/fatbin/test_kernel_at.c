@@ -113,7 +113,7 @@ static void a_library_serves_and_stays_loaded(void **state)
 {
     (void)state;
     library loaded = assert_library_runs("plain");
-    dlclose(loaded.handle);
+    assert_true(loaded.handle && dlclose(loaded.handle) == 0);
     assert_int_equal(run(loaded.first->twin), 1);
 }
 
