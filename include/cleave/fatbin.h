@@ -35,7 +35,8 @@ typedef struct cleave_binary_info {
     const char *why_no_ptx;
     /* NULL, or a phrase that names a __managed__ variable, a texture or a surface in its PTX. */
     const char *unusual_memory;
-    uint32_t kernel_count; /* 0 only if it has none. Past 4 MiB of code, not all are counted */
+    uint32_t kernel_count; /* past 4 MiB of code, not all are counted */
+    /* If so, and it has more than 4 MiB of code, the three fields above are left zero. */
     uint32_t has_static_cudart;
 } cleave_binary_info;
 

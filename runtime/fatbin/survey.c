@@ -168,7 +168,12 @@ static cleave_status for_each_image(survey *state, byte_view rest,
 
 static cleave_status survey_device_code(survey *state, const elf_file *file)
 {
-    TRY(for_each_image(state, elf_section_named(file, "__nv_relfatbin").bytes, add_linked_unit));
+    byte_view unlinked = elf_section_named(file, "__nv_relfatbin").bytes;
+    byte_view whole = elf_section_named(file, ".nv_fatbin").bytes;
+    /* Such as cuBLAS: nothing can stand in for its cudart, whatever its kernels are like. */
+    if (state->info->has_static_cudart && unlinked.size + whole.size > CASUALLY_UNPACKED_BYTES)
+        return CLEAVE_OK;
+    TRY(for_each_image(state, unlinked, add_linked_unit));
     TRY(units_separate(&state->linked));
     for (size_t u = 0; u < state->linked.units.count; u++) {
         const outline *declared = &state->linked.units.items[u].declared;
@@ -181,7 +186,7 @@ static cleave_status survey_device_code(survey *state, const elf_file *file)
             }
         }
     }
-    return for_each_image(state, elf_section_named(file, ".nv_fatbin").bytes, survey_whole_unit);
+    return for_each_image(state, whole, survey_whole_unit);
 }
 
 typedef ARENA_LIST(const char *) name_list;

@@ -3,12 +3,12 @@
 #include "made_up.h"
 
 #include "api/harness.h"
+#include "fatbin/elf_file.h"
 #include "fatbin/options.h"
 #include "fatbin/units.h"
 
 #include <cleave/fatbin.h>
 
-#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -200,6 +200,34 @@ static void large_code_is_unpacked_only_if_it_matters(void **state)
         "does not match");
 }
 
+/* Its section of fat binaries is stretched over what follows it, which reads as damage. */
+static const char *verdict_on_stretched(made_program program, uint64_t size)
+{
+    made_bytes small = made_executable(&program);
+    made_bytes large = {calloc(small.size + size, 1), small.size + size};
+    assert_non_null(large.start);
+    memcpy(large.start, small.start, small.size);
+    elf_file file;
+    OK(elf_read((byte_view){small.start, small.size}, &file));
+    Elf64_Shdr section = elf_section_named(&file, ".nv_fatbin").header;
+    Elf64_Shdr *header = memmem(large.start, small.size, &section, sizeof section);
+    assert_non_null(header);
+    header->sh_size = size;
+    cleave_binary_info info;
+    OK(open_bytes(large, 80));
+    free(large.start);
+    OK(cleave_binary_describe(opened, &info));
+    return info.why_no_ptx;
+}
+
+static void a_large_library_with_its_own_cudart_is_not_looked_into(void **state)
+{
+    (void)state;
+    assert_null(verdict_on_stretched((made_program){.has_wrappers = true}, 5 << 20));
+    assert_non_null(verdict_on_stretched((made_program){.has_wrappers = true}, 1 << 20));
+    assert_non_null(verdict_on_stretched((made_program){SHARED_CUDART}, 5 << 20));
+}
+
 static void a_static_cudart_is_seen_with_no_symbols(void **state)
 {
     (void)state;
@@ -303,6 +331,7 @@ int main(void)
         cmocka_unit_test(linked_units_are_judged_together),
         cmocka_unit_test(unusual_memory_is_named),
         cmocka_unit_test(large_code_is_unpacked_only_if_it_matters),
+        cmocka_unit_test(a_large_library_with_its_own_cudart_is_not_looked_into),
         cmocka_unit_test(a_static_cudart_is_seen_with_no_symbols),
         cmocka_unit_test(other_files_are_refused),
         cmocka_unit_test(mutations_are_refused_or_read),
