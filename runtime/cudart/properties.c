@@ -7,8 +7,10 @@
 #include <string.h>
 
 /* CUDA 12's headers turn the one name into the other. */
+#ifdef cudaGetDeviceProperties
 #undef cudaGetDeviceProperties
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device);
+#endif
 
 /* CPU devices have no clocks or bus, but programs divide by them. */
 enum {

@@ -24,7 +24,9 @@ void standin_reset_settings(void)
 static cudaError_t enter_if(bool is_valid)
 {
     cleave_context *context = NULL;
-    return noted(is_valid ? standin_enter(&context) : cudaErrorInvalidValue);
+    cudaError_t error = is_valid ? standin_enter(&context) : cudaErrorInvalidValue;
+    noted(error);
+    return error;
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned int flags)
