@@ -15,7 +15,7 @@ add_library(fatbin_units OBJECT first.cu second.cu)
 cleave_add_test(fatbin_kernel_at SOURCES test_kernel_at.c
     USES fatbin_units cleave::fatbin cleave_test_harness CUDA::cudart_static)
 target_compile_definitions(test_fatbin_kernel_at PRIVATE
-    HAS_SEPARABLE_BUILD=$<NOT:$<BOOL:${CLEAVE_SANITIZE}>>)
+    HAS_SEPARABLE_BUILD=$<TARGET_EXISTS:fatbin_separable>)
 
 function(add_kernel_library name)
     add_library(fatbin_${name} MODULE)
