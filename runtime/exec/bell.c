@@ -32,7 +32,8 @@ void semaphore_wait(sem_t *semaphore)
 
 void bell_wait(bell *chime)
 {
-    for (double start = clock_seconds(); !chime->rung && clock_seconds() - start < SPIN_SECONDS;)
+    for (double end = clock_seconds() + clock_spin_seconds(SPIN_SECONDS);
+         !chime->rung && clock_seconds() < end;)
         sched_yield();
     semaphore_wait(&chime->signal);
     /* An exchange, so that the sleeper sees what every ringer did before ringing. */

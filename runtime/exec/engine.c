@@ -1,7 +1,9 @@
 #include "exec/engine.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "driver/cuda_table.h"
 
 #include <stdlib.h>
 
@@ -72,6 +74,9 @@ cleave_status engine_start(engine *core, const selection *chosen, engine_options
         host_map_load(&core->host);
 
     uint32_t count = chosen->device_count * chosen->partitions_each;
+    /* Each partition has an issuer and a copier, and the program waits too. */
+    if (on_gpus && !cuda()->is_simulated && cpus_allowed() > 2 * count)
+        clock_allow_long_spins();
     core->routes = calloc(chosen->device_count, chosen->device_count);
     core->partitions = calloc(count, sizeof(partition));
     if (!core->routes || !core->partitions)

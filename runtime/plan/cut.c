@@ -57,6 +57,17 @@ static uint64_t bytes_lacking(const cutter *job, const plan_piece *piece, uint32
     return bytes;
 }
 
+/* Short runs are slow to move, so a halo of them must be up to two times smaller to be preferred.
+ */
+static uint64_t scatter_of_halo(const cutter *job, const plan_piece *piece,
+                                const plan_piece *before, uint32_t array)
+{
+    const uint64_t bytes_a_run_costs = 128;
+    region halo = region_intersect(job->scratch, touched_by(job, piece, array),
+                                   touched_by(job, before, array));
+    return min_u64(region_runs(halo) * bytes_a_run_costs, region_bytes(halo));
+}
+
 static void appraise(const cutter *job, candidate *option)
 {
     int axis = option->cut.axis;
@@ -68,7 +79,8 @@ static void appraise(const cutter *job, candidate *option)
          * which move in every later step. */
         option->bytes += bytes_lacking(job, piece, piece->partition);
         for (uint32_t array = 0; array < job->request->array_count; array++)
-            option->bytes += region_bytes(touched_by(job, piece, array));
+            option->bytes += region_bytes(touched_by(job, piece, array)) +
+                             (i ? scatter_of_halo(job, piece, piece - 1, array) : 0);
     }
 }
 

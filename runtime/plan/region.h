@@ -71,6 +71,8 @@ static inline bool spans_meet(span a, span b)
 }
 
 uint64_t region_bytes(region set);
+/* Roughly: two that adjoin may count apart. */
+uint64_t region_runs(region set);
 
 /* Whether all its bands and periods are whole units. Combining such regions gives another, and
  * their strided sets cut no unit. */

@@ -14,6 +14,16 @@ uint64_t region_bytes(region set)
     return bytes;
 }
 
+uint64_t region_runs(region set)
+{
+    uint64_t runs = 0;
+    for (size_t i = 0; i < set.count; i++) {
+        const band *item = &set.bands[i];
+        runs += band_is_solid(item) ? 1 : item->repeats * region_runs(item->pattern);
+    }
+    return runs;
+}
+
 bool region_is_aligned(region set, uint64_t unit)
 {
     for (size_t i = 0; i < set.count; i++) {
