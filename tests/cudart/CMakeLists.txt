@@ -3,6 +3,8 @@ if(NOT CLEAVE_SANITIZE)
     add_executable(cudart_calls calls.cu)
     add_library(cudart_calls_plugin MODULE calls_plugin.cu)
     add_executable(cudart_algorithms algorithms.cpp algorithms_cub.cu algorithms_thrust.cu)
+    # Otherwise many kernels are compiled twice.
+    target_compile_definitions(cudart_algorithms PRIVATE THRUST_FORCE_32_BIT_OFFSET_TYPE CCCL_DISABLE_NVTX)
     add_executable(cudart_memory memory.cu)
     add_executable(cudart_memory_per_thread memory.cu)
     target_compile_options(cudart_memory_per_thread PRIVATE --default-stream=per-thread)
