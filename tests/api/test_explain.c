@@ -591,7 +591,7 @@ static void the_smaller_halo_wins_unless_it_is_scattered_and_barely_smaller(void
     for (int nx = 320; nx <= 1280; nx *= 4) {
         cleave_arg fields[4];
         for (size_t i = 0; i < COUNT(fields); i++)
-            fields[i] = CLEAVE_ARRAY(floats(context, NULL, (uint64_t)nx, (uint64_t)ny * nz));
+            fields[i] = CLEAVE_ARRAY(floats(context, NULL, (uint64_t)nx, (uint64_t)(ny * nz)));
         explain(propagate, &(cleave_launch_desc){.grid = {test_blocks(nx, 16), ny / 4},
                                                  .block = {16, 4},
                                                  CLEAVE_ARGS(fields[0], fields[1], fields[2],
