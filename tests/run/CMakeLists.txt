@@ -1,9 +1,14 @@
 add_subdirectory(fixtures)
 
+if(CLEAVE_SANITIZE)
+    set(sanitized 1)
+else()
+    set(sanitized 0)
+endif()
 add_library(cleave_test_reports STATIC reports.c)
 target_link_libraries(cleave_test_reports PUBLIC cleave_test_shell)
 target_compile_definitions(cleave_test_reports PUBLIC
-    CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SANITIZED=$<BOOL:${CLEAVE_SANITIZE}>)
+    CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SANITIZED=${sanitized})
 add_dependencies(cleave_test_reports cleave_simulated cleave_cudart)
 
 foreach(name causes start)
