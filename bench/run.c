@@ -17,7 +17,7 @@ typedef enum way {
     WAY_COUNT
 } way;
 
-/* Sizes at which a launch takes a millisecond or more on an H100, and a loop about 0.3 s. */
+/* Sizes at which a launch takes a millisecond or more on an H100. */
 static const struct example {
     const char *name, *size;
     int steps;
@@ -25,11 +25,11 @@ static const struct example {
 } EXAMPLES[] = {
     {"blur", "8200", 250, true},          {"flat3d", "570", 250, true},
     {"heat2d", "16000", 250, true},       {"heat3d", "545", 250, true},
-    {"life", "17000", 250, true},         {"poisson", "8500", 120, true},
-    {"smooth1d", "265000000", 250, true}, {"wave3d", "620", 250, true},
-    {"compact", "200000000", 200, false}, {"histogram", "1500000000", 250, false},
+    {"life", "17000", 250, true},         {"poisson", "16384", 200, true},
+    {"smooth1d", "265000000", 250, true}, {"wave3d", "720", 400, true},
+    {"compact", "250000000", 200, false}, {"histogram", "1500000000", 250, false},
     {"matmul", "2400", 200, false},       {"saxpy", "260000000", 15, false},
-    {"spmv", "12000000", 250, false},     {"transpose", "19000", 250, false},
+    {"spmv", "22000000", 250, false},     {"transpose", "19000", 250, false},
 };
 
 /* Run i is round i / ways of way i % ways. */
