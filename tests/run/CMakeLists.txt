@@ -12,7 +12,7 @@ target_compile_definitions(cleave_test_reports PUBLIC
 add_dependencies(cleave_test_reports cleave_simulated cleave_cudart)
 
 foreach(name causes start)
-    cleave_add_test(run_${name} SOURCES test_${name}.c USES cleave_test_reports)
+    cleave_add_test(run_${name} SOURCES test_${name}.c USES cleave_test_reports LABELS sim)
     add_dependencies(test_run_${name} run_fixtures)
 endforeach()
 
