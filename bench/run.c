@@ -23,13 +23,21 @@ static const struct example {
     int steps;
     bool is_stencil;
 } EXAMPLES[] = {
-    {"blur", "8200", 250, true},          {"flat3d", "570", 250, true},
-    {"heat2d", "16000", 250, true},       {"heat3d", "545", 250, true},
-    {"life", "17000", 250, true},         {"poisson", "16384", 200, true},
-    {"smooth1d", "265000000", 250, true}, {"wave3d", "720", 400, true},
-    {"compact", "250000000", 200, false}, {"histogram", "1500000000", 250, false},
-    {"matmul", "2400", 200, false},       {"saxpy", "260000000", 15, false},
-    {"spmv", "22000000", 250, false},     {"transpose", "19000", 250, false},
+    {"blur", "8200", 250, true},
+    {"flat3d", "570", 250, true},
+    {"heat2d", "16000", 250, true},
+    {"heat3d", "545", 250, true},
+    {"life", "17000", 250, true},
+    {"poisson", "16384", 200, true},
+    {"smooth1d", "265000000", 250, true},
+    {"wave3d", "620", 750, true},
+    {"wave3d", "720", 400, true},
+    {"compact", "250000000", 200, false},
+    {"histogram", "1500000000", 250, false},
+    {"matmul", "2400", 200, false},
+    {"saxpy", "260000000", 15, false},
+    {"spmv", "22000000", 250, false},
+    {"transpose", "19000", 250, false},
 };
 
 /* Run i is round i / ways of way i % ways. */

@@ -42,7 +42,7 @@ struct cleave_kernel {
     kernel_limits limits;     /* the least of any partition */
     backend_kernel **handles; /* for each partition */
     const char *why_not_runnable;
-const char *why_not_shifted;
+    const char *why_not_shifted;
     bool shifted;
 
     /* With those that shifting adds. */

@@ -238,7 +238,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr,
 
 cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src)
 {
-    stream_state state;
+    stream_state state = {0};
     CHECK(read_state(src, &state, &state));
     return write_settings(dst, &state.settings);
 }

@@ -100,7 +100,9 @@ static void an_unknown_instruction_is_refused_by_name(void **state)
         FAILS(CLEAVE_ERROR_COMPILE, "frobnicate", cleave_module_create(*state, &desc, &module));
     } else {
         OK(cleave_module_create(*state, &desc, &module));
-        FAILS(CLEAVE_ERROR_UNSUPPORTED, "frobnicate", cleave_module_kernel(module, "odd", &kernel));
+        OK(cleave_module_kernel(module, "odd", &kernel));
+        FAILS(CLEAVE_ERROR_UNSUPPORTED, "frobnicate",
+              cleave_launch(kernel, &(cleave_launch_desc){.grid = {1}, .block = {1}}));
     }
     OK(cleave_context_wait(*state));
 }

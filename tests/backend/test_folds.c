@@ -101,12 +101,18 @@ static int open_folder(void **state)
 {
     static folder folds;
     *state = &folds;
-    return (int)folder_open(&folds, &CPU_BACKEND, NULL);
+    backend_port *port = NULL;
+    device_info device = cpu_device(1);
+    if (CPU_BACKEND.open(&device, &port, &(port_traits){0}) != CLEAVE_OK)
+        return 1;
+    return (int)folder_open(&folds, &CPU_BACKEND, port);
 }
 
 static int close_folder(void **state)
 {
+    backend_port *port = ((folder *)*state)->port;
     folder_close(*state);
+    CPU_BACKEND.close(port);
     return 0;
 }
 

@@ -34,9 +34,13 @@ static void run_and_compare(void *module, const char *name, uint32_t blocks, voi
                              .parameter_bytes = bytes,
                              .guard = {allow, NULL}};
     kernel_limits limits;
-    if (cpu_module_kernel(NULL, module, name, &launch.kernel, &limits) != CLEAVE_OK ||
-        cpu_launch(NULL, NULL, &launch) != CLEAVE_OK)
+    backend_port *port = NULL;
+    device_info device = cpu_device(1);
+    if (CPU_BACKEND.open(&device, &port, &(port_traits){0}) != CLEAVE_OK ||
+        cpu_module_kernel(port, module, name, &launch.kernel, &limits) != CLEAVE_OK ||
+        cpu_launch(port, NULL, &launch) != CLEAVE_OK)
         fail_msg("%s", error_message());
+    CPU_BACKEND.close(port);
     assert_true(memcmp(found, expected, sizeof found) == 0);
 }
 
