@@ -37,6 +37,7 @@ typedef struct flow_result {
     flow_use *variables;
     ARENA_LIST(flow_pair *) pairs;
     flow_event unknown_address;
+    flow_event unknown_callee;
     flow_event unknown_code;
     flow_event other_address_as_data; /* a function's, or one of unknown origin */
     flow_event atomic_result_used;    /* on memory that may be global */

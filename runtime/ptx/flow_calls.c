@@ -175,7 +175,7 @@ static void check_callee(flow *f)
         if (item.kind == FACT_ZERO || (item.kind == FACT_POINTER && item.origin == ORIGIN_FUNCTION))
             continue;
         flow_use_fact(f, item);
-        flow_note(f, &f->result->unknown_address);
+        flow_note(f, &f->result->unknown_callee);
     }
 }
 

@@ -48,6 +48,8 @@ static void explain_all(ptx_pointers *pointers, const ptx_module *module, const 
     const char *leak = "it stores a pointer, or uses its value as data";
     explain(pointers, module, found->unknown_code, &pointers->follows_unknown_pointer,
             "it runs code whose use of memory is not known");
+    explain(pointers, module, found->unknown_callee, &pointers->follows_unknown_pointer,
+            "it calls a function through a pointer from memory or an argument");
     explain(pointers, module, found->unknown_address, &pointers->follows_unknown_pointer,
             "it follows a pointer loaded from memory, or made from numbers");
     explain(pointers, module, found->other_address_as_data, &pointers->leaks_pointer, leak);
@@ -106,8 +108,9 @@ static void summarise(ptx_pointers *pointers, const ptx_module *module, const ui
     for (uint32_t i = 0; i < module->variable_count; i++)
         variables[i] = found->variables[i].access;
     explain_all(pointers, module, found);
-    pointers->only_doubts_an_address =
-        found->unknown_address.happens && !found->unknown_code.happens && !pointers->leaks_pointer;
+    pointers->only_doubts_an_address = found->unknown_address.happens &&
+                                       !found->unknown_code.happens &&
+                                       !found->unknown_callee.happens && !pointers->leaks_pointer;
 }
 
 cleave_status ptx_pointers_analyse(const ptx_module *module, const ptx_function *kernel,

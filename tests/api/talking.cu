@@ -78,6 +78,19 @@ extern "C" __global__ void take_from_heap(int *counts, int *const *boxes)
     counts[blockIdx.x] = *boxes[gridDim.x - 1 - blockIdx.x];
 }
 
+// A function's address is good only on the partition that it comes from.
+__device__ static int successor(int number)
+{
+    return number + 1;
+}
+
+__device__ int (*count_of)(int) = successor;
+
+extern "C" __global__ void by_function_pointer(int *counts)
+{
+    counts[blockIdx.x] = count_of(blockIdx.x);
+}
+
 // Were each piece to claim all that it may write, the last would undo the others.
 extern "C" __global__ void scatter(int *counts, const int *places)
 {

@@ -133,6 +133,12 @@ static void the_heap_and_pointers_into_it(void **state)
     assert_int_equal(report.pieces, 1);
 }
 
+static void a_function_pointer_from_memory(void **state)
+{
+    counts_right_on_one_partition(*state, "by_function_pointer", NULL,
+                                  "calls a function through a pointer");
+}
+
 static void writes_that_may_meet(void **state)
 {
     int places[BLOCKS];
@@ -171,6 +177,7 @@ int main(int argc, char **argv)
         TEST(clusters),
         TEST(an_unknown_instruction),
         TEST(the_heap_and_pointers_into_it),
+        TEST(a_function_pointer_from_memory),
         TEST(writes_that_may_meet),
         TEST(a_spent_step_budget),
     };
