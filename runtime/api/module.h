@@ -60,6 +60,7 @@ struct cleave_kernel {
 
     ptx_weight weight;
     launch_history *histories[LAUNCH_SIZES];
+    uint64_t bytes_worth_gathering; /* for the time spent analysing launches that stayed whole */
 
     kept_reason latest_clash;
     bool told_why_not_split;

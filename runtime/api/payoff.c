@@ -29,8 +29,8 @@ static const double SECONDS_OF_AN_EMPTY_TIMING = 5e-6;
 /* Until it has a timing, the host waits this long for one rather than run far ahead on a guess. */
 static const double LONGEST_WAIT_FOR_A_TIMING = 1e-3;
 
-/* Moving this much takes less time than an analysis. */
-static const uint64_t SMALL_MOVE_BYTES = 256 * KIB;
+/* Analysing and planning a launch anew takes about as long as moving this much. */
+static const uint64_t BYTES_WORTH_AN_ANALYSIS = 4 * MIB;
 
 static const char NO_GAIN[] = "splitting it would cost more than it saves";
 
@@ -168,6 +168,15 @@ static void keep_whole(launch_job *job)
     job->is_whole_by_choice = true;
 }
 
+/* A launch that is timed too needs few: its arguments can't make it longer unnoticed. */
+static bool is_due_a_look(const launch_history *history)
+{
+    uint64_t count = history->launches;
+    return count >= LAUNCHES_BETWEEN_LOOKS &&
+           (history->corrections[0] ? (count & (count - 1)) == 0
+                                    : count % LAUNCHES_BETWEEN_LOOKS == 0);
+}
+
 cleave_status payoff_plan_small(launch_job *job, planned *decided)
 {
     launch_history *history = job->history = history_of(job);
@@ -177,14 +186,17 @@ cleave_status payoff_plan_small(launch_job *job, planned *decided)
     history->launches++;
     double before = correction_of(history);
     collect_timing(history);
-    if (!history->stays_whole || history->launches % LAUNCHES_BETWEEN_LOOKS == 0 ||
-        correction_of(history) > 2 * before || launch_has_declarations(job))
+    if (!history->stays_whole || is_due_a_look(history) || correction_of(history) > 2 * before ||
+        launch_has_declarations(job))
         return CLEAVE_OK;
     TRY(call_plan(&job->call, PLACE_ANYWHERE, decided));
-    if (decided->steps->moved_bytes > SMALL_MOVE_BYTES)
+    uint64_t *allowance = &job->kernel->bytes_worth_gathering;
+    if (decided->steps->moved_bytes > *allowance) {
         *decided = (planned){0};
-    else
-        keep_whole(job);
+        return CLEAVE_OK;
+    }
+    *allowance -= decided->steps->moved_bytes;
+    keep_whole(job);
     return CLEAVE_OK;
 }
 
@@ -216,6 +228,8 @@ cleave_status payoff_weigh(launch_job *job, planned *decided)
         offer.whole_bytes = decided->steps->moved_bytes;
     }
     if (!payoff_decide(&history->ledger, &offer)) {
+        if (job->call.analysis.is_new)
+            job->kernel->bytes_worth_gathering += BYTES_WORTH_AN_ANALYSIS * offer.pieces;
         keep_whole(job);
         return CLEAVE_OK;
     }

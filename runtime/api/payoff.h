@@ -38,7 +38,7 @@ typedef struct launch_history {
 struct launch_job;
 
 /* Before the analysis: plans the launch on one partition, if like ones were far too small to split
- * and little needs to move. Else it leaves `decided` empty. */
+ * and gathering its arrays costs less than their analyses have. Else it leaves `decided` empty. */
 cleave_status payoff_plan_small(struct launch_job *job, planned *decided);
 /* Replaces a split plan by one for one partition, if that is better. */
 cleave_status payoff_weigh(struct launch_job *job, planned *decided);

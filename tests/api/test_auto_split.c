@@ -44,7 +44,8 @@ static void small_launches_stay_whole_and_are_seldom_analysed(void **state)
         STEPS = 200,
         BLOCKS = 8
     };
-    static int model[STEPS + BLOCKS * BLOCK];
+    /* Far more than the launches touch, and spread over the partitions by its upload. */
+    static int model[1 << 22];
     cleave_context *context = choosy_context(0);
     cleave_kernel *add = test_kernel(test_module(context, stepping_ptx), "add_in_window");
     cleave_array *values =

@@ -285,17 +285,23 @@ static void a_declaration_that_rests_on_the_data_is_trusted(void **state)
     assert_array_holds(test->values, test->model);
 }
 
+/* A fault may come so soon that the launch itself reports it. */
+static cleave_status run_to_the_end(const fixture *test, const char *name, cleave_launch_desc desc)
+{
+    cleave_status status = try_launch(test, name, BLOCKS, desc);
+    return status == CLEAVE_OK ? cleave_context_wait(test->context) : status;
+}
+
 static void cpu_devices_catch_a_declaration_that_the_data_breaks(void **state)
 {
     fixture *test = *state;
     if (test_on_cuda())
         skip();
-    launch(test, "copy_next_if_odd", BLOCKS,
-           ARGS(CLEAVE_WRITES(test->values),
-                CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1}))));
     FAILS(CLEAVE_ERROR_KERNEL,
           "kernel copy_next_if_odd, block (7,0,0) read `from` at element 256, outside",
-          cleave_context_wait(test->context));
+          run_to_the_end(test, "copy_next_if_odd",
+                         ARGS(CLEAVE_WRITES(test->values),
+                              CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1})))));
     assert_int_equal(cleave_array_fill(test->values, &(int){0}), CLEAVE_ERROR_KERNEL);
 }
 
@@ -304,11 +310,10 @@ static void and_a_write_likewise(void **state)
     fixture *test = *state;
     if (test_on_cuda())
         skip();
-    launch(test, "mark_if_odd", BLOCKS,
-           ARGS(CLEAVE_WRITES(test->values),
-                CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1}))));
     FAILS(CLEAVE_ERROR_KERNEL, "block (7,0,0) wrote `values` at element 256, outside",
-          cleave_context_wait(test->context));
+          run_to_the_end(test, "mark_if_odd",
+                         ARGS(CLEAVE_WRITES(test->values),
+                              CLEAVE_READS(new_line(test, "from", (int[N]){[255] = 1})))));
 }
 
 static void a_write_that_was_not_declared_but_may_happen_is_inferred(void **state)
