@@ -4,9 +4,14 @@
 
 #include <string.h>
 
+enum {
+    MARCHING_TURNS = 16
+};
+
 static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
 {
     const cleave_kernel *kernel = job->kernel;
+    const infer_summary *summary = job->call.analysis.summary;
     kernel_call launch = {.name = kernel->name.text,
                           .kernels = kernel->handles,
                           .parameter_offsets = kernel->parameter_offsets,
@@ -18,6 +23,7 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
                           .shifted = kernel->shifted,
                           .shared_bytes = (uint32_t)job->desc.shared_bytes,
                           .cooperative = kernel->traits.needs_cooperative_launch,
+                          .marches = summary && infer_most_turns(summary) >= MARCHING_TURNS,
                           .host_buffers = job->host_buffers.items,
                           .host_buffer_count = job->host_buffers.count,
                           .adapt = job->call.by_boxes ? launch_adapt_to_views : NULL,

@@ -89,6 +89,22 @@ static void make_launch(submission *job, const plan_piece *piece, command *work)
     job->core->stats.pieces++;
 }
 
+/* Marching blocks find their neighbours' cells in the cache only while they keep in step, as a
+ * plain launch's do. So pieces that compete for one GPU's multiprocessors start together. */
+static void start_together(submission *job, const partition *own, command *work)
+{
+    const plan_cut *cut = &job->steps->cut;
+    const engine *core = job->core;
+    if (core->chosen.device_count > 1 || own->slice != own->device || !device_is_gpu(own->device))
+        return;
+    for (uint32_t i = 0; !job->has_begun_pieces && i < cut->piece_count; i++)
+        mark_list_add(&job->scratch, &job->before_pieces,
+                      lane_latest(&core->partitions[cut->pieces[i].partition].lanes[LANE_COMPUTE]));
+    job->has_begun_pieces = true;
+    for (size_t i = 0; i < job->before_pieces.count; i++)
+        mark_list_add(&work->memory, &work->waits, job->before_pieces.items[i]);
+}
+
 cleave_status piece_enqueue(submission *job, const plan_step *step)
 {
     const plan_piece *piece = &job->steps->cut.pieces[step->piece];
@@ -97,6 +113,8 @@ cleave_status piece_enqueue(submission *job, const plan_step *step)
         make_launch(job, piece, work);
     else if (work)
         job->call->make_piece(job->call->user, piece, work);
+    if (work && job->call->kernel && job->call->kernel->marches)
+        start_together(job, &job->core->partitions[step->partition], work);
     submission_add_edges(job, step, step->partition, work);
     return submission_enqueue(job, &job->core->partitions[step->partition], (int)step->lane, work);
 }

@@ -9,7 +9,9 @@ typedef struct submission {
     const exec_call *call;
     plan *steps;
     mark *step_marks;
-    mark_list host_waits;        /* for whatever touches the program's memory */
+    mark_list host_waits;    /* for whatever touches the program's memory */
+    mark_list before_pieces; /* the end of what the compute lanes had before the first piece */
+    bool has_begun_pieces;
     bool routes_changed;         /* while it was being prepared */
     struct running_total *total; /* of a reduction */
     arena scratch;

@@ -26,6 +26,7 @@ typedef struct kernel_call {
     uint32_t grid[3], block[3];
     uint32_t shared_bytes;
     bool cooperative;
+    bool marches; /* its blocks are long loops over memory */
     uint32_t cluster[3];
     const span *host_buffers; /* that it may use besides its arrays */
     size_t host_buffer_count;
