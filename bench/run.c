@@ -31,7 +31,7 @@ static const struct example {
     {"poisson", "16384", 200, true},
     {"smooth1d", "265000000", 250, true},
     {"wave3d", "620", 750, true},
-    {"wave3d", "720", 400, true},
+    {"wave3d", "720", 750, true},
     {"compact", "250000000", 200, false},
     {"histogram", "1500000000", 250, false},
     {"matmul", "2400", 200, false},
@@ -192,7 +192,10 @@ bool bench_run(const options *wish)
             first++;
         if (first == end)
             return FAILURE("there is no program '%s' in tests/programs", wish->program);
-        end = first + 1;
+        const struct example *last = first;
+        while (last + 1 < end && strcmp(last[1].name, wish->program) == 0)
+            last++;
+        end = last + 1;
     }
     options settled = *wish;
     settled.devices = wish->devices ? wish->devices : "share:4";

@@ -41,6 +41,8 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
     call.stub = stub->wanted ? NULL : payoff_timing(job, decided.steps);
     TRY(submit_call(job->call.context, &call, stub));
     core->stats.launches++;
+    job->kernel->latest_analysis = job->call.analysis.serial;
+    job->kernel->latest_axis = decided.steps->cut.axis;
     return job->synchronous ? engine_drain(core) : CLEAVE_OK;
 }
 

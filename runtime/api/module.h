@@ -62,6 +62,8 @@ struct cleave_kernel {
     launch_history *histories[LAUNCH_SIZES];
     uint64_t bytes_worth_gathering; /* for the time spent analysing launches that stayed whole */
 
+    uint64_t latest_analysis;
+    int latest_axis;
     kept_reason latest_clash;
     bool told_why_not_split;
 };

@@ -228,6 +228,7 @@ cleave_status call_plan(array_call *call, launch_placement where, planned *decid
     launch_request request = {.arrays = arrays,
                               .array_count = (uint32_t)call->arrays.count,
                               .placement = call->is_fixed ? PLACE_AS_GIVEN : where,
+                              .proven_axis = call->proven_axis,
                               .fixed = call->fixed.items,
                               .fixed_count = (uint32_t)call->fixed.count,
                               .only_fetches = call->only_fetches};

@@ -4,7 +4,7 @@
 
 /* How many bands a pattern may have and still be recognised beside its own repeats. */
 enum {
-    LONGEST_ABSORBED_PATTERN = 4
+    LONGEST_ABSORBED_PATTERN = 16
 };
 
 static const span EVERYWHERE = {0, UINT64_MAX};

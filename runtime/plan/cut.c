@@ -15,8 +15,9 @@ typedef struct cutter {
 
 typedef struct candidate {
     plan_cut cut;
-    double load;    /* of the busiest partition: its part of the grid over its weight */
-    uint64_t bytes; /* that pieces touch, plus those that must move */
+    double load;      /* of the busiest partition: its part of the grid over its weight */
+    uint64_t bytes;   /* that pieces touch, plus those that must move */
+    uint64_t lacking; /* the latter */
 } candidate;
 
 static cleave_status make_piece(const cutter *job, uint32_t partition, block_range blocks,
@@ -77,7 +78,9 @@ static void appraise(const cutter *job, candidate *option)
         option->load = fmax(option->load, part / (double)job->shares->weights[piece->partition]);
         /* Touched bytes count too: their excess is the halo, or the private copies of atomics,
          * which move in every later step. */
-        option->bytes += bytes_lacking(job, piece, piece->partition);
+        uint64_t lacking = bytes_lacking(job, piece, piece->partition);
+        option->lacking += lacking;
+        option->bytes += lacking;
         for (uint32_t array = 0; array < job->request->array_count; array++)
             option->bytes += region_bytes(touched_by(job, piece, array)) +
                              (i ? scatter_of_halo(job, piece, piece - 1, array) : 0);
@@ -232,6 +235,22 @@ static const candidate *best_of(const candidate_list *list)
     return best;
 }
 
+/* An axis that won before wins again while the data lies along it, so the others aren't tried. */
+static cleave_status try_axes(const cutter *job, candidate_list *list)
+{
+    const uint64_t least_bytes_in_place = 8; /* for each that must move */
+    int known = (int)job->request->proven_axis - 1;
+    if (known >= 0) {
+        TRY(try_axis(job, known, list));
+        if (list->count && best_of(list)->lacking * least_bytes_in_place < best_of(list)->bytes)
+            return CLEAVE_OK;
+        list->count = 0;
+    }
+    for (int axis = 2; axis >= 0; axis--)
+        TRY(try_axis(job, axis, list));
+    return CLEAVE_OK;
+}
+
 static cleave_status leave_whole(const cutter *job, plan_cut *cut)
 {
     plan_piece *piece = ARENA_NEW(job->scratch, plan_piece, 1);
@@ -277,8 +296,7 @@ cleave_status cut_choose(arena *scratch, const partition_shares *shares,
     else if (request->placement != PLACE_SPLIT)
         list.failure.obstacle = SPLIT_FORBIDDEN;
     else
-        for (int axis = 2; axis >= 0; axis--)
-            TRY(try_axis(&job, axis, &list));
+        TRY(try_axes(&job, &list));
 
     *cut = list.count ? best_of(&list)->cut : list.failure;
     return list.count ? CLEAVE_OK : leave_whole(&job, cut);

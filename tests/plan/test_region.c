@@ -285,9 +285,28 @@ static void an_exhausted_arena_ends_the_work(void **state)
     arena_release(&memory);
 }
 
+/* Such as a plane of a stencil's reads: some narrow rows either side of the full ones. */
+static void a_pattern_of_many_runs_joins_its_own_repeats(void **state)
+{
+    (void)state;
+    const uint64_t period = 1000;
+    arena memory = {0};
+    region plane = {0};
+    for (uint64_t run = 0; run < 9; run++)
+        plane =
+            region_union(&memory, plane, region_of_span(&memory, 50 * run, 50 * run + 10 + run));
+    region all = region_repeat(&memory, plane, period, 100);
+    for (uint64_t more = 100; more < 108; more++)
+        all = region_union(&memory, all, region_shift(&memory, plane, more * period));
+    assert_int_equal(all.count, 1);
+    assert_int_equal(region_runs(all), 9 * 108);
+    arena_release(&memory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pattern_of_many_runs_joins_its_own_repeats),
         cmocka_unit_test(operations_match_the_model),
         cmocka_unit_test(gaps_and_alignment_match_the_model),
         cmocka_unit_test(clusters_cover_a_region_and_skip_wide_gaps),
