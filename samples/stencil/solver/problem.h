@@ -9,6 +9,7 @@
 
 enum {
     PROBLEM_MAX_SIDE = 1 << 30,
+    PROBLEM_MAX_ROWS_OF_A_CUBE = 250000,
     PROBLEM_MAX_RECEIVERS = 1 << 20,
 };
 
@@ -73,6 +74,9 @@ typedef struct layout {
 /* Refuses all that can be refused without data: an unstable alpha, a side beyond the limit, a
  * source outside the grid, and so on. The sentence names the value and what it must be. */
 bool problem_check(const problem *posed);
+
+/* Of an input, so that no step overflows. */
+double problem_largest_value(const problem *posed);
 
 static inline size_t problem_value_bytes(const problem *posed)
 {
