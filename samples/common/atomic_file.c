@@ -146,6 +146,20 @@ bool atomic_file_commit(atomic_file *file)
     return true;
 }
 
+bool atomic_file_finish(atomic_file *file, bool is_made)
+{
+    if (is_made)
+        return atomic_file_commit(file);
+    atomic_file_discard(file);
+    return false;
+}
+
+bool atomic_file_write(atomic_file *file, const void *bytes, size_t count)
+{
+    return !count || fwrite(bytes, 1, count, file->stream) == count ||
+           cannot_write(file->path, errno);
+}
+
 bool disk_has_room(int descriptor, const char *path, uint64_t bytes)
 {
     struct statvfs disk;

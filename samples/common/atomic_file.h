@@ -35,6 +35,12 @@ bool atomic_file_seal(atomic_file *file);
 bool atomic_file_commit(atomic_file *file);
 void atomic_file_discard(atomic_file *file);
 
+/* Commits the file if its contents were made, and otherwise discards it and keeps that failure. */
+bool atomic_file_finish(atomic_file *file, bool is_made);
+
+/* For large writes, which should stop at the first failure. */
+bool atomic_file_write(atomic_file *file, const void *bytes, size_t count);
+
 /* As realpath, but the file itself need not exist. A failure sets errno. */
 bool atomic_file_resolve(const char *path, char target[PATH_MAX]);
 

@@ -75,7 +75,7 @@ static void remove_path(const char *path)
 }
 
 /* It keeps the hold, so that no other thread makes a file in the program's last moment. */
-static void remove_all_and_end(int ending)
+void drafts_remove_all_and_end(int ending)
 {
     take_hold();
     for (const draft *each = named_drafts; each; each = each->next)
@@ -91,7 +91,8 @@ static void remove_all_and_end(int ending)
 
 static void catch_endings(void)
 {
-    struct sigaction ours = {.sa_handler = remove_all_and_end, .sa_mask = ending_set()}, present;
+    struct sigaction ours = {.sa_handler = drafts_remove_all_and_end, .sa_mask = ending_set()},
+                     present;
     for (int i = 0; i < ENDINGS; i++)
         if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
             sigaction(endings[i], &ours, NULL);

@@ -23,4 +23,7 @@ void draft_remove(draft *named);
 void drafts_hold_signals(void);
 void drafts_release_signals(void);
 
+/* What those signals do, for a handler of the program's own, which must have all three blocked. */
+void drafts_remove_all_and_end(int ending);
+
 #endif
