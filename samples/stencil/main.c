@@ -1,49 +1,64 @@
 /* cleave-stencil: stencil solvers that run across the partitions. */
 #include "common/flags.h"
-#include "stencil/command.h"
-
-#include <cleave/cleave.h>
+#include "stencil/preflight.h"
+#include "stencil/run.h"
+#include "stencil/stop_signal.h"
 
 #include <signal.h>
+#include <string.h>
 
-static const struct solver {
-    const char *name;
-    outcome (*run)(char *const *words);
-    const char *summary;
-} solvers[] = {
-    {"heat2d", heat2d_command, "heat diffusion on a plate whose edges keep their temperature"},
-    {0},
-};
-
-static outcome print_help(void)
+static void print_help(void)
 {
     puts("Usage: cleave-stencil SOLVER [FLAGS]\n"
          "       cleave-stencil --help | --version\n\n"
          "Solvers:");
-    for (const struct solver *solver = solvers; solver->name; solver++)
-        printf("  %-8s %s\n", solver->name, solver->summary);
-    puts("\n'cleave-stencil SOLVER --help' lists a solver's flags.");
-    return OUTCOME_DONE;
+    for (const solver *each = solvers; each->name; each++)
+        printf("  %-8s %s\n", each->name, each->summary);
+    puts("\nEach runs a small built-in problem when given no flags.\n"
+         "'cleave-stencil SOLVER --help' lists a solver's flags.");
 }
 
-static const struct solver *find_solver(const char *name)
+static outcome check_and_run(job *work, series *shots)
 {
-    for (const struct solver *solver = solvers; name && solver->name; solver++)
-        if (strcmp(solver->name, name) == 0)
-            return solver;
-    return NULL;
+    if (shots->folder && !series_open(shots, &work->posed))
+        return OUTCOME_FAILED;
+    if (!preflight_check_names(work, shots))
+        return OUTCOME_MISUSED;
+    return preflight_check_disks(work, shots) && run_job(work, shots) ? OUTCOME_DONE
+                                                                      : OUTCOME_FAILED;
 }
 
-static outcome run(const struct solver *solver, char *const *words)
+static outcome run_solver(const solver *chosen, char *const *words)
+{
+    request asked;
+    if (!request_parse(chosen, words, &asked))
+        return OUTCOME_MISUSED;
+    series shots = {.folder = asked.given[OPTION_SNAPSHOTS]};
+    memcpy(shots.formats, asked.snapshot_formats, sizeof shots.formats);
+    job work;
+    outcome result = job_open(&asked, &work);
+    if (result == OUTCOME_DONE)
+        result = check_and_run(&work, &shots);
+    series_close(&shots);
+    job_close(&work);
+    return result;
+}
+
+static outcome obey(const solver *chosen, char *const *words)
 {
     if (flags_mention(words, "--version")) {
         printf("cleave-stencil %s\n", cleave_version());
         return OUTCOME_DONE;
     }
-    if (solver)
-        return solver->run(words + 1);
-    if (flags_mention(words, "--help") || flags_mention(words, "-h"))
-        return print_help();
+    if (flags_mention(words, "--help") || flags_mention(words, "-h")) {
+        if (chosen)
+            request_print_help(chosen, stdout);
+        else
+            print_help();
+        return OUTCOME_DONE;
+    }
+    if (chosen)
+        return run_solver(chosen, words + 1);
     if (words[0] && words[0][0] != '-')
         failure_record("there is no solver '%s'", words[0]);
     else
@@ -57,12 +72,15 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
 
     char *const *words = argv + (argc > 0);
-    const struct solver *solver = find_solver(words[0]);
-    outcome result = run(solver, words);
+    const solver *chosen = solver_find(words[0]);
+    const outcome result = obey(chosen, words);
+    fflush(stdout);
     if (result != OUTCOME_DONE)
         fprintf(stderr, "cleave-stencil: %s\n", failure_message());
     if (result == OUTCOME_MISUSED)
-        fprintf(stderr, "Try 'cleave-stencil %s%s--help'.\n", solver ? solver->name : "",
-                solver ? " " : "");
+        fprintf(stderr, "Try 'cleave-stencil %s%s--help'.\n", chosen ? chosen->name : "",
+                chosen ? " " : "");
+    if (result == OUTCOME_DONE && stop_signal_received())
+        stop_signal_end_program();
     return (int)result;
 }

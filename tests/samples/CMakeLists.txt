@@ -1,21 +1,17 @@
 if(NOT CLEAVE_BUILD_PROGRAMS)
     return()
 endif()
-find_package(PNG REQUIRED)
 
 cleave_add_test(sample_npy SOURCES test_npy.c USES cleave_sample_common)
-cleave_add_test(sample_outputs SOURCES test_outputs.c USES cleave_sample_common PNG::PNG)
+cleave_add_test(sample_outputs SOURCES test_outputs.c USES cleave_sample_common)
 cleave_add_test(sample_memory_limit SOURCES test_memory_limit.c USES cleave_sample_common)
 cleave_add_test(sample_progress SOURCES test_progress.c USES cleave_sample_common)
-cleave_add_test(sample_launch_shape
-    SOURCES test_launch_shape.c ${PROJECT_SOURCE_DIR}/samples/stencil/launch_shape.c
-    USES cleave_sample_common)
 
 add_library(cleave_test_run STATIC run.c)
 target_link_libraries(cleave_test_run PUBLIC cleave_test_support)
 
 cleave_add_test(sample_programs SOURCES test_programs.c USES cleave_sample_common cleave_test_run)
-add_dependencies(test_sample_programs cleave-stencil sample-balance sample-heat)
+add_dependencies(test_sample_programs sample-balance sample-heat)
 
 cleave_add_device_test(tile_samples cleave_test_run)
 add_dependencies(test_tile_samples sample-each sample-tiles)

@@ -1,13 +1,10 @@
-/* Output files: whole or absent, and pictures that show the field. */
+/* Output files: whole or absent. */
 #include "common/atomic_file.h"
 #include "common/npy.h"
-#include "common/picture.h"
 #include "support/testing.h"
 
 #include <fcntl.h>
 #include <glob.h>
-#include <math.h>
-#include <png.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -64,7 +61,7 @@ static void a_write_that_fails_keeps_the_earlier_file(void **state)
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
     signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max}), 0);
-    bool written = npy_write("earlier", &grid) || picture_write("earlier", &grid);
+    bool written = npy_write("earlier", &grid);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
     assert_false(written);
     assert_contains(failure_message(), "cannot write 'earlier': File too large");
@@ -104,55 +101,6 @@ static void paths_are_judged_in_advance(void **state)
     assert_false(atomic_file_same("fresh", "other"));
 }
 
-/* Draws the field, and reads the picture back in shades of grey. */
-static unsigned char *draw(const field *grid, unsigned width, unsigned height)
-{
-    assert_true(picture_write("picture.png", grid));
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    assert_true(png_image_begin_read_from_file(&image, "picture.png"));
-    assert_int_equal(image.width, width);
-    assert_int_equal(image.height, height);
-    image.format = PNG_FORMAT_GRAY;
-    unsigned char *shades = malloc((size_t)width * height);
-    assert_true(png_image_finish_read(&image, NULL, shades, 0, NULL));
-    return shades;
-}
-
-static void greater_values_are_lighter(void **state)
-{
-    (void)state;
-    float values[32] = {NAN, INFINITY};
-    for (int i = 2; i < 32; i++)
-        values[i] = (float)(i - 16) * 2e37F;
-    unsigned char *shades = draw(&(field){2, {8, 4, 1}, values}, 8, 4);
-    assert_in_range(shades[0], 127, 129);
-    assert_in_range(shades[1], 127, 129);
-    for (int i = 3; i < 32; i++)
-        assert_true(shades[i] > shades[i - 1]);
-    free(shades);
-
-    shades = draw(&(field){2, {2, 1, 1}, (float[]){7, 7}}, 2, 1);
-    assert_int_equal(shades[0], shades[1]);
-    free(shades);
-}
-
-static void a_large_field_is_averaged_down(void **state)
-{
-    (void)state;
-    field grid;
-    assert_true(field_create(2, (uint64_t[]){1, 2 * PICTURE_MAX_SIDE - 1}, &grid));
-    grid.values[0] = 2;
-    grid.values[2] = NAN;
-    grid.values[3] = 1;
-    grid.values[field_count(&grid) - 1] = 1;
-    unsigned char *shades = draw(&grid, 1, PICTURE_MAX_SIDE);
-    assert_true(shades[0] > shades[2]);
-    assert_int_equal(shades[1], shades[0]);
-    assert_int_equal(shades[PICTURE_MAX_SIDE - 1], shades[0]);
-    free(shades);
-    field_destroy(&grid);
-}
-
 static int enter_scratch_folder(void **state)
 {
     (void)state;
@@ -166,8 +114,6 @@ int main(void)
         cmocka_unit_test(a_write_that_fails_keeps_the_earlier_file),
         cmocka_unit_test(a_pipe_is_written_and_not_replaced),
         cmocka_unit_test(paths_are_judged_in_advance),
-        cmocka_unit_test(greater_values_are_lighter),
-        cmocka_unit_test(a_large_field_is_averaged_down),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, NULL);
 }

@@ -26,6 +26,7 @@ typedef struct row {
 typedef struct table {
     const problem *posed;
     row heading; /* the latest line before the places that names x, y and z */
+    bool heading_is_comment;
     grid_cell *cells;
     size_t count, room;
 } table;
@@ -155,8 +156,7 @@ static row without_units(const row *heading)
 
 static bool read_place(const row *heading, const row *line, double metres[3])
 {
-    /* A heading that fits no line, as "places as x y z" does not, says nothing of the columns. */
-    const bool is_named = heading->count && (line->count != 3 || heading->count == 3);
+    const bool is_named = heading->count;
     if (is_named ? line->count > heading->count : line->count != 3)
         return FAILURE(
             "it has %d values, but needs x, y and z, or a heading that names each column",
@@ -187,8 +187,22 @@ static bool add_place(table *found, const row *line)
            nearest_cell(found->posed, metres, &found->cells[found->count++]);
 }
 
+/* These would otherwise pass for comments, and a receiver would be dropped. */
+static bool check_no_spreadsheet_error(const char *text)
+{
+    static const char *const errors[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                         "#NUM!",   "#REF!", "#VALUE!"};
+    const char *hash = strchr(text, '#');
+    for (size_t i = 0; hash && i < sizeof errors / sizeof *errors; i++)
+        if (strncmp(hash, errors[i], strlen(errors[i])) == 0)
+            return FAILURE("'%s' is not a number", errors[i]);
+    return true;
+}
+
 static bool take_line(table *found, char *text)
 {
+    if (!check_no_spreadsheet_error(text))
+        return false;
     text += strspn(text, BLANKS);
     const bool is_comment = *text == '#' || *text == '%' || strncmp(text, "//", 2) == 0;
     text += is_comment ? strspn(text, "#%/") : 0;
@@ -197,10 +211,15 @@ static bool take_line(table *found, char *text)
     /* numpy.savetxt writes the heading as a comment. */
     if (!found->count && is_heading(&line)) {
         found->heading = without_units(&line);
+        found->heading_is_comment = is_comment;
         return check_units(&line);
     }
-    return is_comment || !line.count ||
-           (!found->count && !found->heading.count && is_title(&line)) || add_place(found, &line);
+    if (is_comment || !line.count)
+        return true;
+    /* A comment such as "places as x y z" fits no line, and says nothing of the columns. */
+    if (!found->count && found->heading_is_comment && found->heading.count != line.count)
+        found->heading.count = 0;
+    return (!found->count && !found->heading.count && is_title(&line)) || add_place(found, &line);
 }
 
 static bool take_lines(table *found, char *text)

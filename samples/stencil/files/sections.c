@@ -39,6 +39,8 @@ static sheet lay_out(const problem *posed)
     sheet page = {
         .cells_per_mean = divide_up(longest, SECTIONS_MOST_SIDE),
         .pixels_per_mean = divide_up(SECTIONS_LEAST_SIDE, longest),
+        .width = -SECTIONS_GAP,
+        .height = 1,
         .count = posed->rank == 3 ? 3 : 1,
         .sections = {{.across = 0, .down = 1}, {.across = 0, .down = 2}, {.across = 1, .down = 2}},
     };
@@ -46,7 +48,7 @@ static sheet lay_out(const problem *posed)
         section *cut = &page.sections[i];
         cut->width = divide_up(whole.size[cut->across], page.cells_per_mean);
         cut->height = divide_up(whole.size[cut->down], page.cells_per_mean);
-        cut->left = i ? page.width + SECTIONS_GAP : 0;
+        cut->left = page.width + SECTIONS_GAP;
         page.width = cut->left + cut->width * page.pixels_per_mean;
         if (page.height < cut->height * page.pixels_per_mean)
             page.height = cut->height * page.pixels_per_mean;

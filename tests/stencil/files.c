@@ -1,0 +1,52 @@
+#include "stencil/files.h"
+
+#include "common/npy_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *text_of(const char *format, ...)
+{
+    static char texts[4][2048];
+    static size_t turn;
+    char *text = texts[turn++ % 4];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof *texts, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void write_npy(const char *path, const char *type, bool is_fortran, const char *shape,
+               const void *values, size_t bytes)
+{
+    const char *header = text_of("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", type,
+                                 is_fortran ? "True" : "False", shape);
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    fprintf(file, "\x93NUMPY%c%c%c%c%s", 1, 0, (int)strlen(header), 0, header);
+    fwrite(values, 1, bytes, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+double *read_npy(const char *path, const char *shape, size_t value_bytes)
+{
+    npy_file file;
+    assert_succeeds(npy_file_open(path, 0, &file));
+    const shape_words found = npy_shape_in_words(&file.header);
+    assert_string_equal(found.text, shape);
+    assert_int_equal(file.header.format.bytes, value_bytes);
+    const size_t count = file.shape[0] * file.shape[1] * file.shape[2];
+    double *values = calloc(count, sizeof *values);
+    assert_succeeds(npy_file_read(&file, count, true, values));
+    assert_int_equal(fgetc(file.stream), EOF);
+    npy_file_close(&file);
+    return values;
+}
+
+int enter_scratch_folder(void **state)
+{
+    (void)state;
+    return chdir(test_scratch_path("."));
+}

@@ -1,0 +1,26 @@
+/* What the tests of cleave-stencil share. */
+#ifndef TESTS_STENCIL_FILES_H
+#define TESTS_STENCIL_FILES_H
+
+#include "support/testing.h"
+
+#include "common/failure.h"
+
+#define assert_succeeds(call) assert_string_equal((call) ? "" : failure_message(), "")
+#define assert_refused(call, why) assert_contains((call) ? "it succeeded" : failure_message(), why)
+
+/* It stays valid for the next three calls. */
+const char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* `type` is such as "<f8", and `shape` such as "2, 3". */
+void write_npy(const char *path, const char *type, bool is_fortran, const char *shape,
+               const void *values, size_t bytes);
+
+/* The file must have this shape, written as above, and values of this size. The caller frees them.
+ */
+double *read_npy(const char *path, const char *shape, size_t value_bytes);
+
+/* A group's set-up. */
+int enter_scratch_folder(void **state);
+
+#endif
