@@ -6,6 +6,7 @@
 
 enum {
     USUAL_STEPS = 100,
+    USUAL_WAVE_STEPS = 200, /* by then the usual wavelet has left its source */
     /* Conjugate gradients need under 10 for a tolerance of 1e-8. */
     ITERATIONS_PER_CELL_OF_A_SIDE = 50,
     USUAL_SPONGE_CELLS = 30,
@@ -149,6 +150,8 @@ bool pose_usual_receivers(const problem *posed, grid_cell **cells, size_t *count
 
 uint64_t pose_usual_steps(const problem *posed)
 {
+    if (posed->equation == EQUATION_WAVE)
+        return USUAL_WAVE_STEPS;
     const bool iterates = posed->equation == EQUATION_POISSON;
     return USUAL_STEPS + (iterates ? ITERATIONS_PER_CELL_OF_A_SIDE * longest_side(posed) : 0);
 }

@@ -54,9 +54,10 @@ static const struct offer {
 } offers[] = {
     {HEAT2D, OPTION_SIZE, "N|WxH", "run the built-in problem at this size (default: 640x400)"},
     {HEAT3D, OPTION_SIZE, "N|WxHxD", "run the built-in problem at this size (default: 48)"},
-    {WAVE3D, OPTION_SIZE, "N|WxHxD", "the grid, in cells (default: that of the files, else 40)"},
-    {POISSON, OPTION_SIZE, "N|WxH[xD]", "N is a square (default: that of the files, else 128)"},
-    {HEATS | WAVE3D, OPTION_STEPS, "N", "the run's total, after a resume too (default: 100)"},
+    {WAVE3D, OPTION_SIZE, "N|WxHxD", "the grid, in cells (default: that of the files, else 48)"},
+    {POISSON, OPTION_SIZE, "N|WxH[xD]", "N is a square (default: that of the files, else 96)"},
+    {HEATS, OPTION_STEPS, "N", "the run's total, after a resume too (default: 100)"},
+    {WAVE3D, OPTION_STEPS, "N", "the run's total, after a resume too (default: 200)"},
     {POISSON, OPTION_STEPS, "N", "the most iterations (default: ample for the size)"},
     {HEATS, OPTION_INPUT, "F.npy", "start from this array instead"},
     {WAVE3D, OPTION_INPUT, "F.npy", "start from this field, at rest (default: zeros)"},

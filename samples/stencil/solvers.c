@@ -19,14 +19,14 @@ const solver solvers[] = {
      "Solves u_tt = v^2 (laplacian u + source), to eighth order in space. z is the depth.",
      {.equation = EQUATION_WAVE,
       .rank = 3,
-      .shape = {40, 40, 40},
+      .shape = {48, 48, 48},
       .edges = {{EDGE_ABSORBING, 0}, {EDGE_ABSORBING, 0}, {EDGE_ABSORBING, 0}},
       .spacing = 10}},
     {"poisson",
      POISSON,
      "Poisson's equation on a plate or in a block, to a tolerance",
      "Solves -laplacian u = f by conjugate gradients, in 2D or 3D.",
-     {.equation = EQUATION_POISSON, .rank = 2, .shape = {128, 128, 1}, .is_double = true}},
+     {.equation = EQUATION_POISSON, .rank = 2, .shape = {96, 96, 1}, .is_double = true}},
     {0},
 };
 

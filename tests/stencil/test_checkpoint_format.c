@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     VERSION_AT = 16,
@@ -43,6 +44,7 @@ static simulation_state new_state(const float *contents)
 
 static bool load(const void *bytes, size_t count)
 {
+    unlink("changed"); /* ext4 would wait for the disk if the file were truncated */
     test_write_file("changed", bytes, count);
     checkpoint stored;
     bool done = checkpoint_open("changed", &stored) && checkpoint_load(&stored, &target);

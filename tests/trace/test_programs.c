@@ -6,12 +6,12 @@
 
 #include <stdlib.h>
 
-#define STENCIL "cleave-stencil heat2d --size 200x64 --steps 3 "
+#define STENCIL "cleave-stencil heat2d --size 200x64 --steps 3 --depth 1 "
 #define LEAVER "\"$BUILD\"/tests/trace/trace_leaver "
 
 static size_t pieces(void)
 {
-    return events_count((event_filter){.name = "heat2d_step", .track = "compute"});
+    return events_count((event_filter){.name = "heat_5_1", .track = "compute"});
 }
 
 static void the_stencil_is_traced_on_several_gpus(void **state)
@@ -23,7 +23,13 @@ static void the_stencil_is_traced_on_several_gpus(void **state)
         assert_int_equal(events_process_count(), 3);
         assert_int_equal(pieces(), 2 * 3);
         assert_true(events_count((event_filter){.name = "fetch", .route = "staged"}) > 0);
-        assert_int_equal(events_count((event_filter){.name = "fetch", .route = "direct"}), 0);
+        /* Only the ghosts beyond the edges, which a partition derives from its own cells. */
+        const json_t *direct = events_matching((event_filter){.name = "fetch", .route = "direct"});
+        for (size_t i = 0; i < json_array_size(direct); i++) {
+            const json_t *fetch = json_array_get(direct, i), *from = event_argument(fetch, "from");
+            assert_int_equal(json_array_size(from), 1);
+            assert_true(json_equal(json_array_get(from, 0), event_argument(fetch, "to")));
+        }
     }
     assert_prints("grep -c unfinished t.json || true", "0\n");
 }
@@ -124,9 +130,9 @@ static void a_tool_sees_calls_pieces_and_transfers(void **state)
 {
     (void)state;
     assert_runs("NVTX_INJECTION64_PATH=\"$BUILD\"/tests/trace/libtrace_tool.so " STENCIL ">ranges");
-    assert_prints("grep -c '^cleave/unnamed/launch heat2d_step$' ranges", "3\n");
-    assert_prints("grep -c '^cleave/cleave-part0/heat2d_step$' ranges", "3\n");
-    assert_prints("grep -c '^cleave/cleave-part1/heat2d_step$' ranges", "3\n");
+    assert_prints("grep -c '^cleave/unnamed/launch heat_5_1$' ranges", "3\n");
+    assert_prints("grep -c '^cleave/cleave-part0/heat_5_1$' ranges", "3\n");
+    assert_prints("grep -c '^cleave/cleave-part1/heat_5_1$' ranges", "3\n");
     assert_runs("grep '^cleave/cleave-part1/fetch$' ranges");
     assert_runs("grep '^cleave/cleave-copy0/upload$' ranges");
 }
