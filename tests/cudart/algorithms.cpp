@@ -12,6 +12,7 @@ void expect(const char *name, bool holds)
     failures += !holds;
 }
 
+/* Takes the count of numbers, and any further word to free all memory before the exit. */
 int main(int argc, char **argv)
 {
     std::vector<int> numbers(argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 20011);
@@ -22,6 +23,8 @@ int main(int argc, char **argv)
     }
     check_thrust(numbers);
     check_cub(numbers);
+    if (argc > 2)
+        free_thrusts_vector();
     if (!failures)
         std::puts("ok");
     return failures != 0;

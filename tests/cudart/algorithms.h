@@ -11,4 +11,7 @@ void expect(const char *name, bool holds);
 void check_thrust(const std::vector<int> &numbers);
 void check_cub(const std::vector<int> &numbers);
 
+/* Otherwise it is freed during the exit, which the stand-in allows and the real cudart does not. */
+void free_thrusts_vector();
+
 #endif

@@ -34,6 +34,12 @@ static std::vector<int> on_host(const thrust::device_vector<int> &values)
 // Made before the first CUDA call, so freed after the runtime has ended. Thrust aborts on an error.
 static thrust::device_vector<int> in;
 
+void free_thrusts_vector()
+{
+    in.clear();
+    in.shrink_to_fit();
+}
+
 void check_thrust(const std::vector<int> &numbers)
 {
     in.assign(numbers.begin(), numbers.end());

@@ -169,7 +169,9 @@ static void a_report_that_cannot_be_written_is_told_of(void **state)
 static void thrust_and_cub_give_right_answers(void **state)
 {
     (void)state;
-    assert_passes(on_gpu ? "algorithms 3000017" : "algorithms");
+    if (on_gpu)
+        assert_prints("$BUILD/tests/cudart/algorithms 3000017 tidy", "ok\n");
+    assert_prints(behind("", on_gpu ? "algorithms 3000017" : "algorithms"), "ok\n");
     const json_t *report = report_take("report.json");
     size_t split = 0;
     for (size_t i = 0; i < report_count(report, "kernels"); i++)
