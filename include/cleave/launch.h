@@ -112,7 +112,9 @@ typedef struct cleave_launch_desc {
     /* If every array is declared, the kernel is not analysed to check them. That saves time in
      * large kernels whose arguments change at every launch. CPU devices still check each access. */
     uint32_t trusts_declarations;
-    uint32_t reserved;
+    /* For a kernel that takes views, and writes its tiles with no_halo: allows a tile's first and
+     * last rows or planes to be launches of their own, so that the exchange is hidden. */
+    uint32_t apart;
 } cleave_launch_desc;
 
 CLEAVE_API cleave_status cleave_launch_sized(cleave_kernel *kernel, const cleave_launch_desc *desc,

@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-/* The blocks of a tile's piece are only its name: its partition, and its phase. */
+/* The blocks of a tile's piece are only its name: its partition, and its phase. Where it
+ * may run in slices, those along z are the tile's layers of cells. */
 static block_range name_of(uint32_t partition_index, cleave_phase phase)
 {
     return (block_range){.first = {partition_index, phase}};
@@ -91,9 +92,11 @@ static void fix_tile_pieces(array_call *call, uint32_t partition_index, bool apa
                            : box_is_empty(hull))
         return;
     if (!apart || box_is_empty(interior) || memcmp(&interior, &hull, sizeof hull) == 0) {
-        call_fix_piece(call,
-                       (fixed_piece){partition_index, name_of(partition_index, CLEAVE_PHASE_ALL),
-                                     call->only_fetches});
+        block_range name = name_of(partition_index, CLEAVE_PHASE_ALL);
+        if (call->sliced_axis)
+            name.count[2] =
+                (uint32_t)(hull.high[call->sliced_axis - 1] - hull.low[call->sliced_axis - 1]);
+        call_fix_piece(call, (fixed_piece){partition_index, name, call->only_fetches});
         return;
     }
     call_fix_piece(call, (fixed_piece){partition_index,
@@ -154,7 +157,22 @@ static cleave_status check_fits_boxes(const array_call *call, const array_use *u
     return CLEAVE_OK;
 }
 
-cleave_status boxes_arrange(array_call *call, bool apart)
+/* A slice must not scribble on the cells of the next, as a tile may on its halo. */
+static uint32_t axis_to_slice(const array_call *call)
+{
+    for (size_t i = 0; i < call->uses.count; i++) {
+        const array_use *use = &call->uses.items[i];
+        if (layout_of(call, use->array)->tiles && (use->access & CLEAVE_ACCESS_WRITE) &&
+            !use->no_halo)
+            return 0;
+    }
+    uint32_t axes = 3;
+    while (axes && cells_worked_on(call, (int)axes - 1) == 1)
+        axes--;
+    return axes && cells_worked_on(call, (int)axes - 1) <= INT32_MAX ? axes : 0;
+}
+
+cleave_status boxes_arrange(array_call *call, tile_parting parting)
 {
     uint32_t partitions = call->context->core.partition_count;
     call->lead = find_lead(call);
@@ -168,9 +186,11 @@ cleave_status boxes_arrange(array_call *call, bool apart)
         call->granule[axis] = divide_up(lead->layout.shape[axis], INT32_MAX);
         call->grid[axis] = (uint32_t)divide_up(lead->layout.shape[axis], call->granule[axis]);
     }
+    if (parting == TILES_IN_SLICES && lead && call->is_fixed)
+        call->sliced_axis = axis_to_slice(call);
     for (uint32_t p = 0; call->is_fixed && p < partitions; p++) {
         if (lead)
-            fix_tile_pieces(call, p, apart);
+            fix_tile_pieces(call, p, parting == TILES_IN_PHASES);
         else
             call_fix_piece(call,
                            (fixed_piece){.partition = p, .blocks = name_of(p, CLEAVE_PHASE_ALL)});
@@ -178,12 +198,23 @@ cleave_status boxes_arrange(array_call *call, bool apart)
     return CLEAVE_OK;
 }
 
+/* The part of a partition's tile, or of their hull, that is in a piece's slice. */
+static cell_box slice_of(const array_call *call, const block_range *blocks, cell_box tile)
+{
+    if (call->sliced_axis) {
+        uint32_t axis = call->sliced_axis - 1;
+        tile.low[axis] += blocks->first[2];
+        tile.high[axis] = min_i64(tile.high[axis], tile.low[axis] + blocks->count[2]);
+    }
+    return tile;
+}
+
 cell_box boxes_hull(const array_call *call, const block_range *blocks)
 {
     if (phase_of(call, blocks) == CLEAVE_PHASE_INTERIOR)
         return interior_of(call, partition_of(blocks));
     if (call->is_fixed)
-        return hull_of_tiles(call, partition_of(blocks));
+        return slice_of(call, blocks, hull_of_tiles(call, partition_of(blocks)));
     cell_box box;
     for (int axis = 0; axis < 3; axis++) {
         box.low[axis] = (int64_t)(blocks->first[axis] * call->granule[axis]);
@@ -226,11 +257,11 @@ cell_box boxes_own_cells(const array_layout *layout, cell_box box)
 
 /* The work may run past this tile, over a staggered one, and a star's arms then start there too. */
 static region halo_read(const array_call *call, const array_use *use, arena *memory,
-                        uint32_t partition_index, cell_box tile)
+                        const block_range *blocks, cell_box tile)
 {
     const array_layout *layout = layout_of(call, use->array);
     margins reads = margins_of(call, use);
-    cell_box hull = hull_of_tiles(call, partition_index);
+    cell_box hull = boxes_hull(call, blocks);
     for (int axis = 0; !call->only_fetches && axis < 3; axis++) {
         int64_t beyond = min_i64(hull.high[axis] - tile.high[axis], reads.after[axis]);
         tile.high[axis] += beyond;
@@ -247,11 +278,12 @@ void boxes_tile_footprint(const array_call *call, const array_use *use, arena *m
     cleave_phase phase = phase_of(call, blocks);
     cell_box tile;
     tile_box(layout, index, &tile);
+    tile = slice_of(call, blocks, tile);
     if (use->access & CLEAVE_ACCESS_READ)
         print->reads = region_union(memory, print->reads,
                                     phase == CLEAVE_PHASE_INTERIOR
                                         ? layout_region(memory, layout, tile)
-                                        : halo_read(call, use, memory, index, tile));
+                                        : halo_read(call, use, memory, blocks, tile));
     if (!(use->access & CLEAVE_ACCESS_WRITE))
         return;
     region inner =

@@ -8,9 +8,14 @@ enum {
     MOST_BOXES_OF_A_PIECE = 6
 };
 
-/* Once the uses are in: finds the array that gives the boxes, and checks that the rest fit it. With
- * `apart`, a tile's interior and its edges are two pieces. */
-cleave_status boxes_arrange(array_call *call, bool apart);
+typedef enum tile_parting {
+    TILES_WHOLE,
+    TILES_IN_PHASES, /* the interior and the edges are two pieces */
+    TILES_IN_SLICES, /* the planner may take slices off the ends of the last axis */
+} tile_parting;
+
+/* Once the uses are in: finds the array that gives the boxes, and checks that the rest fit it. */
+cleave_status boxes_arrange(array_call *call, tile_parting parting);
 
 /* The box that holds all of a piece's cells. */
 cell_box boxes_hull(const array_call *call, const block_range *blocks);

@@ -120,7 +120,7 @@ static cleave_status read_arrays(each_job *job, size_t arg_size)
         TRY(call_declare(&job->call, arg));
         balance_note_tiles_seen(arg->array);
     }
-    return boxes_arrange(&job->call, desc->apart);
+    return boxes_arrange(&job->call, desc->apart ? TILES_IN_PHASES : TILES_WHOLE);
 }
 
 static cleave_status enqueue(each_job *job, size_t arg_size, call_ticket *stub)

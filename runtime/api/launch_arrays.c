@@ -311,7 +311,7 @@ cleave_status launch_find_arrays(launch_job *job)
     if (job->call.scratch.failed)
         return FAIL_NO_HOST_MEMORY();
     if (job->call.by_boxes)
-        TRY(boxes_arrange(&job->call, false));
+        TRY(boxes_arrange(&job->call, job->desc.apart ? TILES_IN_SLICES : TILES_WHOLE));
     return job->call.is_fixed && job->placement != PLACE_SPLIT ? refuse_views(job->why_not_split)
                                                                : CLEAVE_OK;
 }

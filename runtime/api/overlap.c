@@ -9,8 +9,8 @@ static const double SHORTEST_PIECE_SECONDS = 20e-6;
 uint64_t launch_overlap_threshold(const launch_job *job)
 {
     const engine *core = &job->call.context->core;
-    /* A view's box has no cells around it that another launch could own. */
-    if (core->options.overlap == CLEAVE_NEVER || core->partition_count == 1 || job->call.by_boxes ||
+    bool is_indivisible = job->call.by_boxes && !job->call.sliced_axis;
+    if (core->options.overlap == CLEAVE_NEVER || core->partition_count == 1 || is_indivisible ||
         job->uses_hidden_variable)
         return 0;
     if (core->options.overlap == CLEAVE_ALWAYS)
@@ -20,6 +20,8 @@ uint64_t launch_overlap_threshold(const launch_job *job)
     if (!device_is_gpu(first->device) || (first->shares_device && first->slice == first->device))
         return 0;
     /* Either its instructions take long enough, or its bytes must. */
-    double seconds = model_seconds(job, &(cut_bytes){.pieces = 1}) / core->partition_count;
+    double seconds = job->call.by_boxes
+                         ? 0
+                         : model_seconds(job, &(cut_bytes){.pieces = 1}) / core->partition_count;
     return seconds >= SHORTEST_PIECE_SECONDS ? 1 : model_bytes_in(job, SHORTEST_PIECE_SECONDS);
 }

@@ -37,7 +37,7 @@ static cleave_status enqueue_exchange(array_call *call, cleave_array *const *arr
         TRY(check_tiled(arrays[i]));
         TRY(call_declare(call, &halo));
     }
-    TRY(boxes_arrange(call, false));
+    TRY(boxes_arrange(call, TILES_WHOLE));
     exec_call exchange = {.arrays = call->arrays.items};
     TRY(call_plan(call, PLACE_SPLIT, &exchange.decided));
     return submit_call(call->context, &exchange, stub);

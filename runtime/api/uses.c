@@ -204,9 +204,9 @@ static void describe_footprints(array_call *call, launch_request *request)
         const reach_rule *rule = &use->rule;
         *key++ = use->array;
         *key++ = (uintptr_t)use->boxes;
-        uint64_t flags = (uint64_t)use->access << 5 | (uint64_t)use->is_inferred << 4 |
-                         (uint64_t)call->by_boxes << 3 | (uint64_t)use->no_halo << 2 |
-                         (uint64_t)use->all << 1 | rule->flat;
+        uint64_t flags = (uint64_t)call->sliced_axis << 7 | (uint64_t)use->access << 5 |
+                         (uint64_t)use->is_inferred << 4 | (uint64_t)call->by_boxes << 3 |
+                         (uint64_t)use->no_halo << 2 | (uint64_t)use->all << 1 | rule->flat;
         for (int axis = 0; axis < 3; axis++) {
             flags = flags << 1 | rule->periodic[axis];
             *key++ = rule->cells_per_block[axis];
@@ -235,6 +235,7 @@ cleave_status call_plan(array_call *call, launch_placement where, planned *decid
                                   where == PLACE_SPLIT ? call->overlap_from_bytes : 0,
                               .fixed = call->fixed.items,
                               .fixed_count = (uint32_t)call->fixed.count,
+                              .fixed_are_stacked = call->sliced_axis != 0,
                               .only_fetches = call->only_fetches};
     memcpy(request.grid, call->grid, sizeof request.grid);
     describe_footprints(call, &request);

@@ -31,6 +31,8 @@ typedef struct array_call {
     uint32_t lead;       /* the array that gives the boxes */
     uint64_t granule[3]; /* the cells in a "block", where the planner cuts a whole array */
 
+    uint32_t sliced_axis; /* 1 + the axis across which tiles may run in slices, or 0 */
+
     infer_launch inferred;
     infer_memo *memo;
     remembered analysis;

@@ -130,17 +130,18 @@ cleave_status overlap_part(draft *work, const launch_request *request, const pla
 {
     const plan_piece *whole = &cut->pieces[index];
     *parted = (parted_piece){.interior = {*whole, claims}};
-    if (!request->overlap_from_bytes || cut->axis < 0 || has_atomics(whole, work->array_count))
+    int axis = request->fixed_are_stacked ? 2 : cut->axis;
+    if (!request->overlap_from_bytes || axis < 0 || has_atomics(whole, work->array_count))
         return CLEAVE_OK;
     parter job = {.scratch = work->scratch,
                   .request = request,
                   .whole = whole,
-                  .axis = cut->axis,
+                  .axis = axis,
                   .has_neighbour = {index > 0, index + 1 < cut->piece_count},
                   .fetched = ARENA_NEW(work->scratch, region, work->array_count)};
     if (!job.fetched || !fetches_only_a_halo(&job, work, claims))
         return CLEAVE_OK;
-    uint32_t deepest = whole->blocks.count[cut->axis] / BLOCKS_FOR_EACH_OF_AN_EDGE;
+    uint32_t deepest = whole->blocks.count[axis] / BLOCKS_FOR_EACH_OF_AN_EDGE;
     for (uint32_t depth = 1; depth <= deepest; depth *= 2) {
         parted_piece trial = {0};
         TRY(try_depth(&job, depth, &trial));

@@ -36,6 +36,8 @@ typedef struct launch_request {
     /* If these pieces' writes meet, the cut says so and the plan must not be used. */
     const fixed_piece *fixed;
     uint32_t fixed_count;
+    /* They are the layers of one stack, and any stretch of their blocks along z can run alone. */
+    bool fixed_are_stacked;
     bool only_fetches; /* and runs no piece */
     footprint_source footprints;
     /* Optional: may refuse the cut that was chosen, and then no plan is made or kept. */

@@ -110,6 +110,60 @@ static void views_are_of_tiled_and_whole_arrays_alike(void **state)
     }
 }
 
+static uint64_t overlapped_shifts(cleave_context *context, point shape, cleave_tile_desc tiles,
+                                  bool no_halo, void **result)
+{
+    cleave_kernel *shift = test_kernel(test_module(context, view_kernels_ptx), "shift");
+    model fields[2] = {model_of_ints(context, shape, &tiles),
+                       model_of_ints(context, shape, &tiles)};
+    void *start = test_new_bytes(7, fields[0].info.bytes);
+    OK(cleave_array_upload(fields[0].array, start));
+    uint64_t before = test_stats(context).overlapped_launches;
+    for (int step = 0; step < 40; step++)
+        OK(cleave_launch(
+            shift, &(cleave_launch_desc){
+                       .block = {8, 8},
+                       .apart = true,
+                       CLEAVE_ARGS(CLEAVE_READS(fields[step % 2].array),
+                                   CLEAVE_WRITES(fields[1 - step % 2].array, .no_halo = no_halo),
+                                   CLEAVE_VALUE(0), CLEAVE_VALUE(step % 3 ? 2 : -3))}));
+    *result = test_download(fields[0].array);
+    free(start);
+    model_destroy(&fields[0]);
+    model_destroy(&fields[1]);
+    return test_stats(context).overlapped_launches - before;
+}
+
+static void slabs_run_their_ends_apart_where_that_is_safe(void **state)
+{
+    (void)state;
+    const point shape = {{12, 130}};
+    const cleave_tile_desc slabs = {
+        .halo = {0, 3}, .parts = {1, 0}, .edges = {0, CLEAVE_EDGE_PERIODIC}};
+    const cleave_tile_desc blocks = {
+        .halo = {1, 3}, .parts = {2, 2}, .edges = {0, CLEAVE_EDGE_PERIODIC}};
+    const struct {
+        cleave_tile_desc tiles;
+        bool no_halo;
+        uint64_t overlapped;
+    } trials[] = {{slabs, true, 40}, {slabs, false, 0}, {blocks, true, 0}};
+    void *expected = NULL;
+    assert_int_equal(
+        overlapped_shifts(fixture_of(1, CLEAVE_ROUTE_AUTO)->context, shape, slabs, true, &expected),
+        0);
+    cleave_context *context = test_context_with(4, (cleave_context_desc){.overlap = CLEAVE_ALWAYS});
+    for (size_t i = 0; i < COUNT(trials); i++) {
+        void *found = NULL;
+        assert_int_equal(
+            overlapped_shifts(context, shape, trials[i].tiles, trials[i].no_halo, &found),
+            trials[i].overlapped);
+        assert_memory_equal(found, expected, 12 * 130 * sizeof(int));
+        free(found);
+    }
+    cleave_context_destroy(context);
+    free(expected);
+}
+
 static void staggered_arrays_work_in_one_launch(void **state)
 {
     (void)state;
@@ -241,6 +295,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_27_point_stencil_gives_the_models_bytes_however_it_is_cut),
         cmocka_unit_test(views_are_of_tiled_and_whole_arrays_alike),
+        cmocka_unit_test(slabs_run_their_ends_apart_where_that_is_safe),
         cmocka_unit_test(staggered_arrays_work_in_one_launch),
         cmocka_unit_test(a_given_grid_and_a_plain_table_work_beside_a_view),
         cmocka_unit_test(cpu_devices_catch_accesses_outside_the_halo),
