@@ -21,8 +21,9 @@ add_executable(cleave-bench
     cases/links.c cases/model.c cases/program.c cases/program_output.c cases/program_process.c
     cases/recon.c cases/recon_scan.c
     cases/reduce.c cases/rows.c cases/run.c cases/run_process.c cases/scaling.c cases/soak.c
-    cases/targets.c cases/tiles.c ${PROJECT_SOURCE_DIR}/runtime/command/run_program.c)
-target_link_libraries(cleave-bench PRIVATE cleave_bench_parts cleave_recon_settings cleave_recon_solver)
+    cases/stencil.c cases/targets.c cases/tiles.c ${PROJECT_SOURCE_DIR}/runtime/command/run_program.c)
+target_link_libraries(cleave-bench
+    PRIVATE cleave_bench_parts cleave_recon_settings cleave_recon_solver cleave_stencil_solver)
 add_dependencies(cleave-bench cleave_command)
 cleave_embed_kernels(cleave-bench NAME stencil7_ptx SOURCE stencil7.cu)
 cleave_embed_kernels(cleave-bench NAME stencil27_ptx SOURCE stencil27.cu)

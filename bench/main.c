@@ -25,12 +25,14 @@ static const struct named_case {
     {"copies", bench_copies, false, "uploads and downloads, beside cudaMemcpy"},
     {"soak", bench_soak, false, "growth in memory and time over a million steps"},
     {"recon", bench_recon, false, "CT: back-projection, FDK, SIRT and CGLS"},
+    {"stencil", bench_stencil, false, "heat, waves and Poisson: single, fused and split"},
     {"tiles", bench_tiles, false, "a 27-point stencil on tiles, beside one partition"},
     {"reduce", bench_reduce, false, "sums and dot products, beside one partition"},
     {"infer", bench_infer, false, "the time to infer footprints, for a first launch and a repeat"},
     {"run", bench_run, false, "ordinary programs under `cleave run`, beside themselves alone"},
     {"targets", bench_targets, false, "the figures that cleave is held to, on the first GPU"},
     {"recon-targets", bench_recon_targets, false, "the same for cleave-recon"},
+    {"stencil-targets", bench_stencil_targets, false, "the same for cleave-stencil"},
 };
 
 enum {

@@ -33,9 +33,14 @@ bool bench_recon(const bench *run);
 /* Its two parts, which the targets run on different devices. */
 bool bench_recon_speeds(const bench *run);
 bool bench_recon_scaling(const bench *run);
+bool bench_stencil(const bench *run);
+/* Its two parts, likewise. */
+bool bench_stencil_speeds(const bench *run);
+bool bench_stencil_split(const bench *run);
 bool bench_run(const bench *run);
 bool bench_targets(const bench *run);
 bool bench_recon_targets(const bench *run);
+bool bench_stencil_targets(const bench *run);
 /* The user's own, after "--". */
 bool bench_program(const bench *run);
 

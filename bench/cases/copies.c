@@ -1,8 +1,8 @@
 /* Uploads and downloads of pageable memory, beside cudaMemcpy. */
+#include "cases/plain_cuda.h"
 #include "cases/rows.h"
 #include "common/field.h"
 
-#include <cuda_runtime_api.h>
 #include <inttypes.h>
 
 enum {
@@ -34,11 +34,6 @@ typedef struct copy {
     size_t partitions;
     bool is_upload;
 } copy;
-
-static bool cuda_succeeds(cudaError_t result)
-{
-    return result == cudaSuccess || FAILURE("the baseline failed: %s", cudaGetErrorString(result));
-}
 
 static bool copy_plainly(void *work, int times)
 {

@@ -2,7 +2,8 @@
 #include "cases/rows.h"
 
 enum {
-    SHARES = 8
+    SHARES = 8,
+    STENCIL_SHARES = 4,
 };
 
 /* The first GPU, in the forms that the targets need. */
@@ -45,4 +46,14 @@ bool bench_recon_targets(const bench *run)
 {
     target_runs on;
     return set_up(run, &on) && bench_recon_speeds(&on.whole) && bench_recon_scaling(&on.sliced);
+}
+
+bool bench_stencil_targets(const bench *run)
+{
+    target_runs on;
+    if (!set_up(run, &on))
+        return false;
+    if (on.shared.devices.count == SHARES)
+        on.shared.devices = fleet_part(&on.shared.devices, 0, STENCIL_SHARES);
+    return bench_stencil_speeds(&on.whole) && bench_stencil_split(&on.shared);
 }

@@ -73,6 +73,15 @@ static void the_reconstruction_is_measured(void **state)
     assert_true(bench_median("recon-scaling", "speed_up") > 0);
 }
 
+static void the_stencils_are_measured(void **state)
+{
+    (void)state;
+    bench_runs(BENCH "stencil --devices cpu:2 --rounds 1 --steps 1 --size 9x7 --cube 5" TO_JSON);
+    assert_int_equal(bench_row_count(), 17);
+    assert_true(bench_median("wave3d-f32-5", "gigacells_per_s") > 0);
+    assert_true(bench_median("split2d-f64-9", "over_one") > 0);
+}
+
 static void tiles_are_measured_in_every_layout(void **state)
 {
     (void)state;
@@ -121,6 +130,8 @@ static void targets_are_skipped_without_a_real_gpu(void **state)
     (void)state;
     bench_runs("SIM_MACHINE=one-gpu " BENCH "recon-targets" TO_JSON);
     assert_contains(shell_output, "Targets: 0 met, 0 missed, 4 skipped.");
+    bench_runs("SIM_MACHINE=one-gpu " BENCH "stencil-targets" TO_JSON);
+    assert_contains(shell_output, "Targets: 0 met, 0 missed, 18 skipped.");
     bench_runs("SIM_MACHINE=one-gpu " BENCH "targets" TO_JSON);
     assert_contains(shell_output, "Targets: 0 met, 0 missed, 18 skipped.");
     const json_t *goal = field_of(bench_row("heat-16384"), "target");
@@ -225,6 +236,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_usual_cases_run_on_cpu_devices),
         cmocka_unit_test(the_other_cases_run_on_cpu_devices),
         cmocka_unit_test(the_reconstruction_is_measured),
+        cmocka_unit_test(the_stencils_are_measured),
         cmocka_unit_test(tiles_are_measured_in_every_layout),
         cmocka_unit_test(inference_is_measured_on_the_host),
         cmocka_unit_test(simulated_machines_never_pass_for_real_ones),

@@ -155,7 +155,7 @@ bool grid_launch(const grid *cells, cleave_kernel *kernel, launch_shape shape,
     }
     desc.args = args;
     desc.shared_bytes = shape.shared_bytes;
-    desc.trusts_declarations = true;
+    desc.trusts_declarations = desc.apart = true;
     return SUCCEEDS(cleave_launch(kernel, &desc));
 }
 

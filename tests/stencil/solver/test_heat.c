@@ -121,6 +121,7 @@ static void any_cut_gives_the_same_bytes(void **state)
         tried.steps = steps_for(&tried.posed);
         set_edges(&tried.posed, (int)i, 1);
         assert_any_cut_gives_the_same_bytes(tried);
+        assert_hiding_the_exchange_changes_nothing(tried);
     }
 }
 

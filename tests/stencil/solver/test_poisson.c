@@ -65,6 +65,7 @@ static void any_cut_gives_the_same_bytes(void **state)
         tried.posed.is_double = i % 2;
         set_edges(&tried.posed, i, 1);
         assert_any_cut_gives_the_same_bytes(tried);
+        assert_hiding_the_exchange_changes_nothing(tried);
     }
 }
 

@@ -81,6 +81,7 @@ static void any_cut_gives_the_same_bytes(void **state)
         if (i)
             set_edges(&tried.posed, 3 * i, 1);
         assert_any_cut_gives_the_same_bytes(tried);
+        assert_hiding_the_exchange_changes_nothing(tried);
     }
 }
 

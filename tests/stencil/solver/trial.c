@@ -67,7 +67,8 @@ simulation *trial_prepare(const trial *tried)
 {
     unsigned partitions = tried->partitions ? tried->partitions : 1;
     if (!contexts[partitions])
-        contexts[partitions] = test_context(partitions);
+        contexts[partitions] =
+            test_context_with(partitions, (cleave_context_desc){.overlap = CLEAVE_ALWAYS});
     simulation *run = NULL;
     HOLDS(simulation_create(contexts[partitions], &tried->posed, &tried->wanted, &run));
     if (tried->field)
@@ -129,6 +130,24 @@ void assert_any_cut_gives_the_same_bytes(trial tried)
         assert_memory_equal(found, expected, cell_count(&tried.posed) * sizeof *found);
         free(found);
     }
+    free(expected);
+}
+
+void assert_hiding_the_exchange_changes_nothing(trial tried)
+{
+    const int last = tried.posed.rank - 1;
+    tried.posed.shape[last] = last == 1 ? 210 : 81;
+    double *expected = trial_result(&tried);
+    tried.partitions = 3;
+    tried.wanted.parts[0] = tried.wanted.parts[last - 1] = 1;
+    simulation *run = trial_prepare(&tried);
+    uint64_t before = test_stats(contexts[3]).overlapped_launches;
+    HOLDS(simulation_start(run) && simulation_advance(run, tried.steps));
+    assert_true(test_stats(contexts[3]).overlapped_launches > before);
+    double *found = download(run, simulation_field(run));
+    assert_memory_equal(found, expected, cell_count(&tried.posed) * sizeof *found);
+    simulation_destroy(run);
+    free(found);
     free(expected);
 }
 
