@@ -55,7 +55,7 @@ static const struct offer {
     {HEAT2D, OPTION_SIZE, "N|WxH", "run the built-in problem at this size (default: 640x400)"},
     {HEAT3D, OPTION_SIZE, "N|WxHxD", "run the built-in problem at this size (default: 48)"},
     {WAVE3D, OPTION_SIZE, "N|WxHxD", "the grid, in cells (default: that of the files, else 48)"},
-    {POISSON, OPTION_SIZE, "N|WxH[xD]", "N is a square (default: that of the files, else 96)"},
+    {POISSON, OPTION_SIZE, "N|WxH[xD]", "N is a square (default: that of the files, else 64)"},
     {HEATS, OPTION_STEPS, "N", "the run's total, after a resume too (default: 100)"},
     {WAVE3D, OPTION_STEPS, "N", "the run's total, after a resume too (default: 200)"},
     {POISSON, OPTION_STEPS, "N", "the most iterations (default: ample for the size)"},

@@ -26,7 +26,7 @@ const solver solvers[] = {
      POISSON,
      "Poisson's equation on a plate or in a block, to a tolerance",
      "Solves -laplacian u = f by conjugate gradients, in 2D or 3D.",
-     {.equation = EQUATION_POISSON, .rank = 2, .shape = {96, 96, 1}, .is_double = true}},
+     {.equation = EQUATION_POISSON, .rank = 2, .shape = {64, 64, 1}, .is_double = true}},
     {0},
 };
 
