@@ -7,12 +7,14 @@
 #define STENCIL_FUSED_CUBE_CUH
 
 #include "laplacian.cuh"
+#include "march.cuh"
 
-template <int Depth, int Rows, int Warps, bool HasCorners, int Ahead, int Unroll, int Mode>
-struct cube_pass {
+template <int Points, int Depth, int Rows, int Warps, int Mode = 2> struct cube_pass {
     static constexpr int MARGIN = whole_packs(Depth);
     static constexpr int WIDTH = LANES * PACK - 2 * MARGIN, HEIGHT = Warps * Rows - 2 * Depth;
-    static_assert(Rows * PACK <= 32, "a thread has a bit for each of its cells");
+    static constexpr int SETS = CUBE_SEAM_SETS(Points, Depth);
+    // The other stages hold the three planes of the first step.
+    static constexpr int AHEAD = CUBE_STAGES - 3;
 
     struct plane {
         pack rows[Rows];
@@ -39,77 +41,79 @@ struct cube_pass {
         }
     };
 
+    struct stage {
+        pack rows[Warps * Rows][LANES];
+    };
+
+    struct shared_memory {
+        stage stages[CUBE_STAGES];
+        seams sets[2][SETS];
+    };
+
+    static_assert(sizeof(shared_memory) == CUBE_SHARED_BYTES(Points, Depth, Rows, Warps));
+
     const source &in;
     const target &out;
     const local_box free;
     const real alpha;
-    const int left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT;
-    const int x = left - MARGIN + threadIdx.x * PACK, y = top - Depth + threadIdx.y * Rows;
+    const int left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT, own_row = threadIdx.y * Rows;
+    const int x = left - MARGIN + threadIdx.x * PACK, y = top - Depth + own_row;
     const stretch planes{side(in, 2), blockIdx.z, gridDim.z};
+    const int end = planes.end + Depth;
+
+    const real *from = &in(x, y, planes.first - Depth);
+    real *to = &out(x, y, planes.first - 2 * Depth);
+    const int count = x >= left ? min(left + WIDTH, side(in, 0)) - x : 0; // of the cells to store
+    unsigned rows_to_read = 0, rows_to_write = 0;                         // a bit for each
+    int newest = 0;                                                       // of the stages
     pack rates = {};
-    plane below[Depth] = {}, here[Depth] = {}, coming = {};
+    plane below[Depth] = {}, here[Depth] = {};
 
-    static constexpr int STAGES = Mode ? Ahead + 1 + Mode : 0,
-                         SETS = Mode && !HasCorners ? Depth - 1 : Depth;
-    struct stage {
-        pack rows[Warps * Rows][LANES];
-    };
-    static constexpr int SHARED = STAGES * sizeof(stage) + 2 * SETS * sizeof(seams);
-    int newest = 0;
-
-    __device__ stage &slot(int offset) const
+    __device__ static shared_memory &shared()
     {
         extern __shared__ pack shared_packs[];
-        int at = newest + offset;
-        at += offset > 0 && at >= STAGES ? -STAGES : offset < 0 && at < 0 ? STAGES : 0;
-        return reinterpret_cast<stage *>(reinterpret_cast<seams *>(shared_packs) + 2 * SETS)[at];
+        return *reinterpret_cast<shared_memory *>(shared_packs);
     }
 
-    __device__ plane kept(int offset) const
+    // Counted in planes from the newest that has come.
+    __device__ stage &stage_at(int offset) const
+    {
+        int at = newest + offset;
+        at += offset > 0 && at >= CUBE_STAGES ? -CUBE_STAGES
+              : offset < 0 && at < 0          ? CUBE_STAGES
+                                              : 0;
+        return shared().stages[at];
+    }
+
+    __device__ plane staged(int offset) const
     {
         plane cells;
         UNROLLED (int r = 0; r < Rows; r++)
-            cells.rows[r] = slot(offset).rows[threadIdx.y * Rows + r][threadIdx.x];
+            cells.rows[r] = stage_at(offset).rows[own_row + r][threadIdx.x];
         return cells;
     }
 
-    __device__ void request(int z, int offset) const
+    // Cells beyond the halo are left as they are, since they reach no result.
+    __device__ void request(int z, int offset)
     {
-        const int last_row = side(in, 1) + Depth - 1;
-        const real *first = &in(min(x, (side(in, 0) + Depth - 1) / PACK * PACK), min(y, last_row),
-                                min(z + offset, planes.end + Depth - 1));
-        UNROLLED (int r = 0; r < Rows; r++) {
-            begin_copy(&slot(offset).rows[threadIdx.y * Rows + r][threadIdx.x], first);
-            if (y + r < last_row)
-                first += in.row;
-        }
+        const unsigned rows = z + offset < end ? rows_to_read : 0;
+        UNROLLED (int r = 0; r < Rows; r++)
+            begin_copy_if(rows & 1 << r, &stage_at(offset).rows[own_row + r][threadIdx.x],
+                          from + r * in.row);
         close_copies();
+        from += in.plane;
     }
 
-    // Cells beyond the halo reach no result.
-    __device__ void read(int z)
+    __device__ void write(int z, const plane &cells)
     {
-        const int last_row = side(in, 1) + Depth - 1;
-        const real *first = &in(min(x, (side(in, 0) + Depth - 1) / PACK * PACK), min(y, last_row),
-                                min(z, planes.end + Depth - 1));
-        UNROLLED (int r = 0; r < Rows; r++) {
-            coming.rows[r] = load(first);
-            if (y + r < last_row)
-                first += in.row;
-        }
-        if (Ahead && threadIdx.x < 5 * Rows)
-            prefetch(&in(min(left - MARGIN + min(threadIdx.x % 5 * 8, 31) * PACK, side(in, 0)),
-                         min(y + int(threadIdx.x / 5), side(in, 1)),
-                         min(z + Ahead, planes.end + Depth - 1)));
-    }
-
-    __device__ void write(int z, const plane &cells) const
-    {
-        int count = x >= left && z >= planes.first ? min(left + WIDTH, side(in, 0)) - x : 0;
-        real *first = &out(x, y, z);
-        UNROLLED (int r = 0; r < Rows; r++, first += out.row)
-            store_some(first, cells.rows[r],
-                       y + r >= top && y + r < min(top + HEIGHT, side(in, 1)) ? count : 0);
+        const unsigned rows = z >= planes.first ? rows_to_write : 0;
+        const unsigned whole_rows = count >= PACK ? rows : 0;
+        UNROLLED (int r = 0; r < Rows; r++)
+            store_if(whole_rows & 1 << r, to + r * out.row, cells.rows[r]);
+        if (rows != whole_rows)
+            UNROLLED (int r = 0; r < Rows; r++)
+                store_some(to + r * out.row, cells.rows[r], rows & 1 << r ? count : 0);
+        to += out.plane;
     }
 
     __device__ static plane by_faces(const plane &below, const plane &here, const plane &above,
@@ -164,50 +168,46 @@ struct cube_pass {
         return sums;
     }
 
-    template <bool AllFree> __device__ void take(int z)
+    __device__ plane laplacian_at(int level, const plane &above, int z) const
     {
-        extern __shared__ pack shared_packs[];
-        seams *sets = reinterpret_cast<seams *>(shared_packs);
-        seams *now = sets + (z & 1) * SETS - (Depth - SETS),
-              *then = sets + (~z & 1) * SETS - (Depth - SETS);
-        plane above = coming;
-        if (Mode) {
-            request(z, Ahead);
-            await_copies_but<Ahead>();
-            above = kept(0);
+        if (Points == 27)
+            return with_corners(below[level], here[level], above, shared().sets[z & 1][level]);
+        if (level == 0) {
+            const stage &centre = stage_at(-1);
+            return by_faces(below[0], here[0], above, centre.rows[max(own_row - 1, 0)][threadIdx.x],
+                            centre.rows[min(own_row + Rows, Warps * Rows - 1)][threadIdx.x]);
         }
-        if (Mode == 2) {
-            here[0] = kept(-1);
-            below[0] = kept(-2);
-        }
+        const seams &given = shared().sets[z & 1][level - 1];
+        pack north = given.north(), south = given.south();
+        shared().sets[~z & 1][level - 1].give(above);
+        return by_faces(below[level], here[level], above, north, south);
+    }
+
+    // In a clear plane no step meets a row that is held still.
+    template <bool IsClear> __device__ void take(int z)
+    {
+        request(z, AHEAD);
+        await_copies_but<AHEAD>();
+        plane above = staged(0);
+        // Reading these again leaves their registers to the later steps.
+        if (Mode == 2)
+            here[0] = staged(-1);
+        if (Mode >= 1)
+            below[0] = staged(-2);
         UNROLLED (int level = 0; level < Depth; level++) {
-            plane laplacian;
-            if (HasCorners) {
-                laplacian = with_corners(below[level], here[level], above, now[level]);
-            } else if (Mode && level == 0) {
-                laplacian = by_faces(
-                    below[0], here[0], above,
-                    slot(-1).rows[max(int(threadIdx.y * Rows) - 1, 0)][threadIdx.x],
-                    slot(-1).rows[min((threadIdx.y + 1) * Rows, Warps * Rows - 1)][threadIdx.x]);
-            } else {
-                pack north = now[level].north(), south = now[level].south();
-                then[level].give(above);
-                laplacian = by_faces(below[level], here[level], above, north, south);
-            }
+            plane laplacian = laplacian_at(level, above, z);
             below[level] = here[level];
             here[level] = above;
             UNROLLED (int r = 0; r < Rows; r++) {
-                bool is_free = AllFree || (free.has(1, y + r) && free.has(2, z - level - 1));
+                bool is_free = IsClear || (free.has(1, y + r) && free.has(2, z - level - 1));
                 UNROLLED (int i = 0; i < PACK; i++)
                     above.rows[r][i] =
                         fma(is_free ? rates[i] : 0, laplacian.rows[r][i], below[level].rows[r][i]);
             }
-            if (level == 0 && !Mode)
-                read(z + 1);
         }
-        newest = newest + 1 < STAGES ? newest + 1 : 0;
+        newest = newest + 1 < CUBE_STAGES ? newest + 1 : 0;
         write(z - Depth, above);
-        if (!HasCorners)
+        if (Points == 7)
             __syncthreads();
     }
 
@@ -217,25 +217,16 @@ struct cube_pass {
             return;
         UNROLLED (int i = 0; i < PACK; i++)
             rates[i] = free.has(0, x + i) ? alpha : 0;
-        const bool rows_are_free = free.covers(1, top - Depth, top + HEIGHT + Depth);
-        const int end = planes.end + Depth, last_clear = min(end, free.high[2] + 1) - Unroll;
-        int z = planes.first - Depth;
-        if (Mode)
-            UNROLLED (int k = 0; k < Ahead; k++)
-                request(z, k);
-        else
-            read(z);
-#pragma unroll 1
-        while (z < end) {
-            if (rows_are_free && z - Depth >= free.low[2])
-#pragma unroll 1
-                while (z <= last_clear) {
-                    UNROLLED (int turn = 0; turn < Unroll; turn++)
-                        take<true>(z++);
-                }
-            if (z < end)
-                take<false>(z++);
+        UNROLLED (int r = 0; r < Rows; r++) {
+            rows_to_read |= (x < side(in, 0) + Depth && y + r < side(in, 1) + Depth) << r;
+            rows_to_write |= (count > 0 && y + r >= top && y + r < min(top + HEIGHT, side(in, 1)))
+                             << r;
         }
+        UNROLLED (int offset = 0; offset < AHEAD; offset++)
+            request(planes.first - Depth, offset);
+        const bool rows_are_free = free.covers(1, top - Depth, top + HEIGHT + Depth);
+        march(*this, planes.first - Depth, end, rows_are_free ? free.low[2] + Depth : end,
+              min(end, free.high[2] + 1));
     }
 };
 

@@ -7,8 +7,9 @@
 #define STENCIL_FUSED_PLATE_CUH
 
 #include "laplacian.cuh"
+#include "march.cuh"
 
-template <int Depth, int Packs, int Ahead, int Unroll, int Mode> struct plate_pass {
+template <int Depth, int Packs, int Ahead> struct plate_pass {
     static constexpr int CELLS = Packs * PACK;
     static constexpr int MARGIN = whole_packs(Depth);
     static constexpr int WIDTH = LANES * CELLS - 2 * MARGIN;
@@ -28,56 +29,18 @@ template <int Depth, int Packs, int Ahead, int Unroll, int Mode> struct plate_pa
     const real alpha;
     const int left = blockIdx.x * WIDTH, x = left - MARGIN + threadIdx.x * CELLS;
     const stretch rows{side(in, 1), blockIdx.y, gridDim.y};
-    row rates = {}, north[Depth] = {}, here[Depth] = {}, coming = {};
+    const int last_row = side(in, 1) + Depth - 1;
 
     // Beyond the halo any cells will do, since they reach no result.
-    __device__ const real *address(int y, int p) const
-    {
-        int last = (side(in, 0) + Depth - 1) / PACK * PACK;
-        return &in(min(x + p * PACK, last), min(y, rows.end + Depth - 1));
-    }
+    const real *from = &in(x < side(in, 0) + Depth ? x : -MARGIN, rows.first - Depth);
+    real *to = &out(x, rows.first - 2 * Depth);
+    int counts[Packs] = {}; // of the cells to store
+    row rates = {}, north[Depth] = {}, here[Depth] = {}, coming = {};
 
-    __device__ pack *slot(int y) const
+    __device__ void read()
     {
-        __shared__ pack ring[8][LANES * Packs];
-        return ring[y & 7];
-    }
-
-    __device__ row kept(int y) const
-    {
-        row cells;
         UNROLLED (int p = 0; p < Packs; p++)
-            cells.packs[p] = slot(y)[threadIdx.x * Packs + p];
-        return cells;
-    }
-
-    __device__ void request(int y) const
-    {
-        int last = (side(in, 0) + Depth - 1) / PACK * PACK;
-        UNROLLED (int p = 0; p < Packs; p++)
-            begin_copy(slot(y) + p * LANES + threadIdx.x,
-                       &in(min(left - MARGIN + int(p * LANES + threadIdx.x) * PACK, last),
-                           min(y, rows.end + Depth - 1)));
-        close_copies();
-    }
-
-    __device__ void read(int y)
-    {
-        if (Mode & 1)
-            return request(y + Ahead - 1);
-        UNROLLED (int p = 0; p < Packs; p++)
-            coming.packs[p] = load(address(y, p));
-        if (Ahead)
-            prefetch(address(y + Ahead, 0));
-    }
-
-    __device__ void write(int y, const row &cells) const
-    {
-        int end = y >= rows.first ? min(left + WIDTH, side(in, 0)) : 0;
-        UNROLLED (int p = 0; p < Packs; p++) {
-            int first = Mode & 4 ? left - MARGIN + (p * LANES + threadIdx.x) * PACK : x + p * PACK;
-            store_some(&out(first, y), cells.packs[p], first >= left ? end - first : 0);
-        }
+            coming.packs[p] = load(from + p * PACK);
     }
 
     __device__ row step(int level, row &south, bool is_free)
@@ -94,24 +57,22 @@ template <int Depth, int Packs, int Ahead, int Unroll, int Mode> struct plate_pa
         return next;
     }
 
-    template <bool AllFree> __device__ void take(int y)
+    // A clear row is far from the tile's end, and no step meets a row that is held still.
+    template <bool IsClear> __device__ void take(int y)
     {
         row south = coming;
-        if (Mode & 1) {
-            await_copies_but<Ahead - 1>();
-            __syncwarp();
-            south = kept(y);
-        }
-        if (Mode & 2) {
-            here[0] = kept(y - 1);
-            north[0] = kept(y - 2);
-        }
         UNROLLED (int level = 0; level < Depth; level++) {
-            south = step(level, south, AllFree || free.has(1, y - level - 1));
-            if (level == 0)
-                read(y + 1);
+            south = step(level, south, IsClear || free.has(1, y - level - 1));
+            if (level > 0)
+                continue;
+            from += IsClear || y < last_row ? in.row : 0;
+            read();
+            if (IsClear)
+                prefetch(from + Ahead * in.row);
         }
-        write(y - Depth, south);
+        UNROLLED (int p = 0; p < Packs; p++)
+            store_some(to + p * PACK, south.packs[p], y - Depth >= rows.first ? counts[p] : 0);
+        to += out.row;
     }
 
     __device__ void run()
@@ -120,24 +81,13 @@ template <int Depth, int Packs, int Ahead, int Unroll, int Mode> struct plate_pa
             return;
         UNROLLED (int i = 0; i < CELLS; i++)
             rates[i] = free.has(0, x + i) ? alpha : 0;
-        const int end = rows.end + Depth, last_clear = min(end, free.high[1] + 1) - Unroll;
-        int y = rows.first - Depth;
-        if (Mode & 1)
-            UNROLLED (int k = 0; k < Ahead; k++)
-                request(y + k);
-        else
-            read(y);
-#pragma unroll 1
-        while (y < end) {
-            if (y - Depth >= free.low[1])
-#pragma unroll 1
-                while (y <= last_clear) {
-                    UNROLLED (int turn = 0; turn < Unroll; turn++)
-                        take<true>(y++);
-                }
-            if (y < end)
-                take<false>(y++);
-        }
+        UNROLLED (int p = 0; p < Packs; p++)
+            if (int first = x + p * PACK; first >= left)
+                counts[p] = min(left + WIDTH, side(in, 0)) - first;
+        const int end = rows.end + Depth;
+        read();
+        march(*this, rows.first - Depth, end, free.low[1] + Depth,
+              min(min(end, free.high[1] + 1), last_row - Ahead));
     }
 };
 

@@ -92,15 +92,27 @@ __device__ inline void store_some(real *first, const pack &stored, int count)
     store_some(first, stored.cells, count);
 }
 
+__device__ inline void store_if(unsigned asked, real *first, const pack &stored)
+{
+    unsigned words[4];
+    memcpy(words, &stored, sizeof words);
+    asm volatile(
+        "{ .reg .pred p; setp.ne.b32 p, %1, 0; @p st.global.v4.b32 [%0], {%2, %3, %4, %5}; }"
+        :
+        : "l"(first), "r"(asked), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
+}
+
 // Copies to shared memory that go on beside the thread's work. Older GPUs make them at once.
-__device__ inline void begin_copy(pack *shared, const real *first)
+__device__ inline void begin_copy_if(unsigned asked, pack *shared, const real *first)
 {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-                 :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(first));
+    asm volatile(
+        "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }"
+        :
+        : "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(first), "r"(asked));
 #else
-    *shared = load(first);
+    if (asked)
+        *shared = load(first);
 #endif
 }
 

@@ -49,13 +49,13 @@ extern "C" __global__ void weigh(target field, poisson_rows rows, double scale, 
     });
 }
 
-extern "C" __global__ void descend(target residual, source applied, double step)
+extern "C" __global__ void subtract(target from, source taken, double factor)
 {
-    for_own_packs(residual, [&](int x, int y, int z, int count) {
-        pack r = load_some(&residual(x, y, z), count), q = load_some(&applied(x, y, z), count);
+    for_own_packs(from, [&](int x, int y, int z, int count) {
+        pack cells = load_some(&from(x, y, z), count), others = load_some(&taken(x, y, z), count);
         UNROLLED (int i = 0; i < PACK; i++)
-            r[i] = fma(-real(step), q[i], r[i]);
-        store_some(&residual(x, y, z), r, count);
+            cells[i] = fma(-real(factor), others[i], cells[i]);
+        store_some(&from(x, y, z), cells, count);
     });
 }
 

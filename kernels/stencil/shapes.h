@@ -21,7 +21,7 @@ enum {
 #define PLATE_PASSES(X) X(2) X(5) X(10)
 
 /* X(points, depth, the rows of a warp, warps). The first two fit in 64 KiB of shared memory. */
-#define CUBE_PASSES(X) X(7, 2, 2, 8) X(27, 2, 2, 6) X(27, 3, 4, 8) X(7, 4, 3, 12)
+#define CUBE_PASSES(X) X(7, 2, 2, 8) X(27, 2, 2, 6) X(27, 3, 4, 8) X(7, 4, 5, 8)
 
 /* Each warp has two seams for each step, in two sets. Without corners the first step needs none. */
 #define CUBE_SEAM_SETS(points, depth) ((points) == 7 ? (depth)-1 : (depth))

@@ -91,9 +91,12 @@ __device__ void sweep_cube(const source &in, const target &out, Finish finish, u
     if (count <= 0 || y >= height || planes.first >= planes.end)
         return;
     patch<Rows> below(in, x, y, planes.first - 1), here(in, x, y, planes.first);
-#pragma unroll Unroll
+#pragma unroll 1
     for (int z = planes.first; z < planes.end; z++) {
         patch<Rows> above(in, x, y, z + 1);
+        if (Unroll && z + 1 + Unroll <= planes.end)
+            UNROLLED (int r = 0; r < Rows; r++)
+                prefetch(&in(x, min(y + r, height), z + 1 + Unroll));
         UNROLLED (int r = 0; r < Rows; r++) {
             pack result;
             UNROLLED (int i = 0; i < PACK; i++)

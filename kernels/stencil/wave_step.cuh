@@ -17,76 +17,37 @@ constexpr __device__ real weight(int distance)
                                 : -1.0 / 560);
 }
 
-template <int Rows, int Ahead, bool InStep> struct wave_sweep {
-    struct plane {
-        pack rows[Rows];
-    };
-
+template <int Ahead, int Unroll> struct wave_sweep {
     const source &now;
     const target &other; // the step before, which becomes the step after
     const source &courant;
     const wave_step_terms &terms;
-    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK;
-    const int y = (blockIdx.y * blockDim.y + threadIdx.y) * Rows;
+    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, count = side(now, 0) - x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
     const stretch planes{side(now, 2), blockIdx.z, gridDim.z};
 
-    // Rows past the tile's end give no result, so any cells will do for them.
-    __device__ int row_within(int r, int halo) const
-    {
-        return min(y + r, side(now, 1) + halo - 1);
-    }
-
-    __device__ plane read(int z) const
-    {
-        plane cells;
-        UNROLLED (int r = 0; r < Rows; r++)
-            cells.rows[r] = load(&now(x, row_within(r, WAVE_REACH), z));
-        return cells;
-    }
-
-    __device__ plane read_own(const cleave_view &view, int z) const
-    {
-        plane cells;
-        UNROLLED (int r = 0; r < Rows; r++)
-            cells.rows[r] = load_some(&source(view)(x, row_within(r, 0), z), side(now, 0) - x);
-        return cells;
-    }
-
-    __device__ plane sum_in_plane(const plane &own, int z) const
+    __device__ pack sum_in_plane(const pack &own, const real *first) const
     {
         constexpr int BESIDE = WAVE_REACH / PACK;
-        pack column[Rows + 2 * WAVE_REACH];
-        UNROLLED (int r = -WAVE_REACH; r < Rows + WAVE_REACH; r++)
-            column[r + WAVE_REACH] =
-                r >= 0 && r < Rows ? own.rows[r] : load(&now(x, row_within(r, WAVE_REACH), z));
-        plane sums;
-        UNROLLED (int r = 0; r < Rows; r++) {
-            pack row[2 * BESIDE + 1];
-            UNROLLED (int p = -BESIDE; p <= BESIDE; p++)
-                row[p + BESIDE] =
-                    p ? load(&now(x + p * PACK, row_within(r, WAVE_REACH), z)) : own.rows[r];
-            auto in_row = [&](int i) {
-                return row[(i + WAVE_REACH) / PACK][(i + WAVE_REACH) % PACK];
-            };
-            UNROLLED (int i = 0; i < PACK; i++) {
-                real sum = 3 * weight(0) * in_row(i);
-                UNROLLED (int far = 1; far <= WAVE_REACH; far++)
-                    sum =
-                        fma(weight(far),
-                            (in_row(i - far) + in_row(i + far)) +
-                                (column[r + WAVE_REACH - far][i] + column[r + WAVE_REACH + far][i]),
-                            sum);
-                sums.rows[r][i] = sum;
-            }
+        pack row[2 * BESIDE + 1], sums;
+        UNROLLED (int p = -BESIDE; p <= BESIDE; p++)
+            row[p + BESIDE] = p ? load(first + p * PACK) : own;
+        auto in_row = [&](int i) { return row[(i + WAVE_REACH) / PACK][(i + WAVE_REACH) % PACK]; };
+        UNROLLED (int i = 0; i < PACK; i++)
+            sums[i] = 3 * weight(0) * own[i];
+        UNROLLED (int far = 1; far <= WAVE_REACH; far++) {
+            pack north = load(first - far * now.row), south = load(first + far * now.row);
+            UNROLLED (int i = 0; i < PACK; i++)
+                sums[i] = fma(weight(far),
+                              (in_row(i - far) + in_row(i + far)) + (north[i] + south[i]), sums[i]);
         }
         return sums;
     }
 
-    __device__ static void add(plane &sums, real factor, const plane &cells)
+    __device__ static void add(pack &sums, real factor, const pack &cells)
     {
-        UNROLLED (int r = 0; r < Rows; r++)
-            UNROLLED (int i = 0; i < PACK; i++)
-                sums.rows[r][i] = fma(factor, cells.rows[r][i], sums.rows[r][i]);
+        UNROLLED (int i = 0; i < PACK; i++)
+            sums[i] = fma(factor, cells[i], sums[i]);
     }
 
     __device__ float damping(int axis, int cell) const
@@ -101,59 +62,62 @@ template <int Rows, int Ahead, bool InStep> struct wave_sweep {
         return cell + static_cast<int>(now.origin[axis]) == terms.source[axis];
     }
 
-    __device__ void write(int z, const plane &centre, const plane &laplacian, const plane &before,
-                          const plane &speeds) const
+    __device__ pack stepped(int z, const pack &centre, pack pull, const pack &before,
+                            const pack &speeds) const
     {
-        UNROLLED (int r = 0; r < Rows; r++) {
-            pack pull = laplacian.rows[r], next;
-            if (is_source(2, z) && is_source(1, y + r))
-                UNROLLED (int i = 0; i < PACK; i++)
-                    pull[i] += is_source(0, x + i) ? real(terms.impulse) : 0;
-            UNROLLED (int i = 0; i < PACK; i++) {
-                real speed = speeds.rows[r][i];
-                real kept = fma(
-                    -speed, real(damping(0, x + i) + (damping(1, y + r) + damping(2, z))), real(1));
-                real coasted = fma(-kept, before.rows[r][i], 2 * centre.rows[r][i]);
-                next[i] = kept * fma(real(terms.kick) * speed * speed, pull[i], coasted);
-            }
-            store_some(&other(x, y + r, z), next, y + r < side(now, 1) ? side(now, 0) - x : 0);
+        if (is_source(2, z) && is_source(1, y))
+            UNROLLED (int i = 0; i < PACK; i++)
+                pull[i] += is_source(0, x + i) ? real(terms.impulse) : 0;
+        pack next;
+        UNROLLED (int i = 0; i < PACK; i++) {
+            real drag = (damping(0, x + i) + damping(1, y)) + damping(2, z);
+            real kept = fma(-speeds[i], drag, real(1));
+            real coasted = fma(-kept, before[i], 2 * centre[i]);
+            next[i] = kept * fma(real(terms.kick) * speeds[i] * speeds[i], pull[i], coasted);
         }
+        return next;
     }
 
     __device__ void run() const
     {
-        if (x >= side(now, 0) || y >= side(now, 1) || planes.first >= planes.end)
+        if (count <= 0 || y >= side(now, 1) || planes.first >= planes.end)
             return;
+        const real *from = &now(x, y, planes.first), *speed = &courant(x, y, planes.first);
+        real *to = &other(x, y, planes.first);
         // The nearest plane comes first in each.
-        plane past[WAVE_REACH], waiting[WAVE_REACH] = {};
+        pack past[WAVE_REACH], waiting[WAVE_REACH] = {};
         UNROLLED (int k = 0; k < WAVE_REACH; k++)
-            past[k] = read(planes.first - 1 - k);
-#pragma unroll 1
-        for (int z = planes.first; z < planes.end + WAVE_REACH; z++) {
-            const int done = max(z - WAVE_REACH, planes.first);
-            plane own = read(z), before = read_own(other, done), speeds = read_own(courant, done);
-            if (Ahead && z + Ahead < planes.end + WAVE_REACH)
-                UNROLLED (int r = 0; r < Rows; r++) {
-                    int soon = max(z + Ahead - WAVE_REACH, planes.first);
-                    prefetch(&now(x, row_within(r, 0), z + Ahead));
-                    prefetch(&other(x, row_within(r, 0), soon));
-                    prefetch(&courant(x, row_within(r, 0), soon));
+            past[k] = load(from - (k + 1) * now.plane);
+#pragma unroll Unroll
+        for (int done = planes.first - WAVE_REACH; done < planes.end; done++) {
+            const int due = done >= planes.first ? count : 0;
+            pack own = load(from), before = load_some(to, due), speeds = load_some(speed, due);
+            if (done + Ahead < planes.end) {
+                prefetch(from + Ahead * now.plane);
+                if (due) {
+                    prefetch(to + Ahead * other.plane);
+                    prefetch(speed + Ahead * courant.plane);
                 }
-            plane sums = z < planes.end ? sum_in_plane(own, z) : plane{};
+            }
+            pack sums = done + WAVE_REACH < planes.end ? sum_in_plane(own, from) : pack{};
             UNROLLED (int k = 0; k < WAVE_REACH; k++) {
                 add(sums, weight(k + 1), past[k]);
                 add(waiting[k], weight(k + 1), own);
             }
-            if (z - WAVE_REACH >= planes.first)
-                write(done, past[WAVE_REACH - 1], waiting[WAVE_REACH - 1], before, speeds);
+            store_some(to,
+                       stepped(done, past[WAVE_REACH - 1], waiting[WAVE_REACH - 1], before, speeds),
+                       due);
             UNROLLED (int k = WAVE_REACH - 1; k > 0; k--) {
                 past[k] = past[k - 1];
                 waiting[k] = waiting[k - 1];
             }
             past[0] = own;
             waiting[0] = sums;
-            if (InStep)
-                __syncthreads();
+            from += now.plane;
+            if (due) {
+                to += other.plane;
+                speed += courant.plane;
+            }
         }
     }
 };

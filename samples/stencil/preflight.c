@@ -121,10 +121,8 @@ static bool check_file(ledger *book, const char *path, double bytes)
 /* A new checkpoint lies beside the one before it until it is whole. */
 static double checkpoint_room(const job *work)
 {
-    static const size_t arrays[] = {
-        [EQUATION_HEAT] = 1, [EQUATION_WAVE] = 3, [EQUATION_POISSON] = 3};
     const char *path = work->asked->given[OPTION_CHECKPOINT];
-    const double bytes = checkpoint_body_bytes(&work->posed, arrays[work->posed.equation],
+    const double bytes = checkpoint_body_bytes(&work->posed, simulation_array_count(&work->posed),
                                                work->record.steps_wanted);
     struct stat earlier;
     return fmax(bytes,

@@ -37,7 +37,7 @@ static bool settle_colours(job *work, simulation *run)
 static bool is_finished(const job *work, const simulation *run)
 {
     const simulation_status status = simulation_status_of(run);
-    return status.has_converged || status.steps_done == work->record.steps_wanted;
+    return status.has_ended || status.steps_done == work->record.steps_wanted;
 }
 
 static bool snapshot_if_due(job *work, series *shots, simulation *run)

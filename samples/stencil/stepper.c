@@ -75,7 +75,7 @@ bool stepper_advance(stepper *pace, uint64_t until, double deadline)
         const simulation_status status = simulation_status_of(pace->run);
         const uint64_t left = until - status.steps_done;
         batch next = {0};
-        if (left && !status.has_converged && !stop_signal_received() &&
+        if (left && !status.has_ended && !stop_signal_received() &&
             (is_first || progress_clock() < deadline))
             done = issue(pace, left < pace->batch_steps ? left : pace->batch_steps, &next);
         if (running.end) {

@@ -24,14 +24,21 @@ static void print_wave(const problem *posed, uint64_t steps)
     putchar('\n');
 }
 
+static bool has_stalled(const simulation_status *status)
+{
+    return status->has_ended && !status->has_converged;
+}
+
 static void print_poisson(const job *work, const simulation_status *status)
 {
     if (work->record.removed_mean != 0)
         printf("poisson: no edge is fixed or constant, so the mean of f, %.6g, was removed\n",
                work->record.removed_mean);
-    printf("poisson: %s the tolerance of %g in %" PRIu64 " iteration%s: the residual is %.3g\n",
+    printf("poisson: %s the tolerance of %g in %" PRIu64 " iteration%s: %s %.3g\n",
            status->has_converged ? "reached" : "did not reach", work->posed.tolerance,
-           status->steps_done, plural(status->steps_done), status->residual);
+           status->steps_done, plural(status->steps_done),
+           has_stalled(status) ? "rounding holds the residual at" : "the residual is",
+           status->residual);
 }
 
 void summary_print(const job *work, const stepper *pace, double copy_rate)
@@ -71,8 +78,14 @@ void summary_print_stop(const job *work, const simulation *run)
 
 bool summary_judge(const job *work, const simulation *run)
 {
+    const simulation_status status = simulation_status_of(run);
+    if (has_stalled(&status))
+        return !work->asked->given[OPTION_TOLERANCE] ||
+               FAILURE("the tolerance is out of this precision's reach, so the outputs hold the "
+                       "last iteration: allow a larger --tolerance%s",
+                       work->posed.is_double ? "" : ", or use --precision float64");
     return work->posed.equation != EQUATION_POISSON || !work->record.must_converge ||
-           simulation_status_of(run).has_converged ||
+           status.has_converged ||
            FAILURE("the tolerance was not reached, so the outputs hold the last iteration: allow "
                    "more --steps, or a larger --tolerance");
 }

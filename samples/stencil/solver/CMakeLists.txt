@@ -10,9 +10,7 @@ foreach(real float double)
         cleave_embed_kernels(cleave_stencil_solver NAME ${name}_${real}_ptx
             SOURCE ${kernels}/${name}.cu DEFINITIONS REAL=${real} OPTIONS -fmad=false)
     endforeach()
-    # From architecture 80 on, these copy to shared memory asynchronously.
-    foreach(name fused_plate fused_cube)
-        cleave_embed_kernels(cleave_stencil_solver NAME ${name}_80_${real}_ptx ARCH 80
-            SOURCE ${kernels}/${name}.cu DEFINITIONS REAL=${real} OPTIONS -fmad=false)
-    endforeach()
+    # From architecture 80 on, it copies to shared memory asynchronously.
+    cleave_embed_kernels(cleave_stencil_solver NAME fused_cube_80_${real}_ptx ARCH 80
+        SOURCE ${kernels}/fused_cube.cu DEFINITIONS REAL=${real} OPTIONS -fmad=false)
 endforeach()

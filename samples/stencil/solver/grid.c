@@ -37,12 +37,13 @@ static cleave_edge ghost_rule(const problem *posed, int axis)
     }
 }
 
-/* The last pack that holds a cell within reach may end a pack further on. */
+/* A thread that has one cell within reach loads all its packs, of which a fused plate has more. */
 static uint32_t reach_along(const grid *cells, int axis, uint32_t reach)
 {
     if (axis >= cells->posed.rank || reach == 0)
         return 0;
-    return axis ? reach : reach + grid_pack_cells(cells) - 1;
+    uint32_t packs = cells->posed.rank == 2 && reach > 1 ? PLATE_PACKS : 1;
+    return axis ? reach : reach + packs * grid_pack_cells(cells) - 1;
 }
 
 bool grid_add_array(grid *cells, const char *label, halo_needs halo, cleave_array **made)

@@ -9,7 +9,7 @@
 #include <cleave/cleave.h>
 
 enum {
-    GRID_MAX_ARRAYS = 4,
+    GRID_MAX_ARRAYS = 5,
     GRID_MAX_MODULES = 3,
 };
 

@@ -96,5 +96,9 @@ static bool advance(simulation *run, uint64_t most, uint64_t *taken)
     return true;
 }
 
-const method heat_method = {
-    .size = sizeof(heat), .create = create, .start = start, .resume = resume, .advance = advance};
+const method heat_method = {.size = sizeof(heat),
+                            .state_arrays = 1,
+                            .create = create,
+                            .start = start,
+                            .resume = resume,
+                            .advance = advance};

@@ -18,10 +18,11 @@ struct simulation {
 
 typedef struct method {
     size_t size; /* of its struct */
+    size_t state_arrays;
     bool (*create)(simulation *run);
     bool (*start)(simulation *run);
     bool (*resume)(simulation *run, const void *traces);
-    /* Takes from one step to `most`, and gives how many. */
+    /* Takes up to `most` steps, and gives how many: none only if it has ended. */
     bool (*advance)(simulation *run, uint64_t most, uint64_t *taken);
     /* These two may be NULL. */
     bool (*traces)(simulation *run, const void **traces);

@@ -4,8 +4,6 @@
 #include "fused_cube_80_float_ptx.h"
 #include "fused_cube_double_ptx.h"
 #include "fused_cube_float_ptx.h"
-#include "fused_plate_80_double_ptx.h"
-#include "fused_plate_80_float_ptx.h"
 #include "fused_plate_double_ptx.h"
 #include "fused_plate_float_ptx.h"
 #include "heat_double_ptx.h"
@@ -16,7 +14,7 @@
 
 /* Blocks that march further drift apart, and no longer find each other's cells in the cache. */
 enum {
-    LONGEST_PLATE_MARCH = 256,
+    LONGEST_PLATE_MARCH = 350,
     LONGEST_CUBE_MARCH = 160,
 };
 
@@ -40,12 +38,10 @@ static bool find_kernel(cleave_module *module, uint32_t points, pass *found)
 
 static bool load_fused_module(grid *cells, cleave_module **module)
 {
-    bool copies_asynchronously = cells->hardware.architecture >= 80;
     if (cells->posed.rank == 2)
-        return copies_asynchronously ? GRID_ADD_MODULE(cells, fused_plate_80, module)
-                                     : GRID_ADD_MODULE(cells, fused_plate, module);
-    return copies_asynchronously ? GRID_ADD_MODULE(cells, fused_cube_80, module)
-                                 : GRID_ADD_MODULE(cells, fused_cube, module);
+        return GRID_ADD_MODULE(cells, fused_plate, module);
+    return cells->hardware.architecture >= 80 ? GRID_ADD_MODULE(cells, fused_cube_80, module)
+                                              : GRID_ADD_MODULE(cells, fused_cube, module);
 }
 
 static bool add_fused(const grid *cells, cleave_module *module, const fused_form *form, pass *added)

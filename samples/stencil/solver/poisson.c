@@ -5,22 +5,30 @@
 #include "poisson_double_ptx.h"
 #include "poisson_float_ptx.h"
 
+#include <float.h>
 #include <math.h>
+
+/* A true residual this far above the carried one is made of rounding, which no iteration lowers. */
+static const double STALLED_RATIO = 4;
 
 enum {
     /* Read or written for each cell in an iteration: 2, 2, 3, 1 and 5 in its five passes. */
     VALUES_MOVED = 13
 };
 
+typedef struct spread {
+    double mean, square; /* the sum of squares about that mean */
+} spread;
+
 typedef struct poisson {
     simulation run;
-    cleave_kernel *apply, *weigh, *descend, *turn;
-    cleave_array *solution, *residual, *direction, *applied;
+    cleave_kernel *apply, *weigh, *subtract, *turn;
+    cleave_array *solution, *residual, *direction, *source, *applied;
     poisson_rows rows;
     double row_weights; /* their sum */
     /* No edge ties the solution down, so the residual's mean can never be taken away. */
     bool is_floating;
-    double square, mean; /* of the residual; the square is about the mean */
+    spread carried; /* the residual that the iteration updates */
 } poisson;
 
 static void describe_rows(poisson *solver)
@@ -49,18 +57,20 @@ static bool create(simulation *run)
     if (!simulation_add_state(run, "field", (halo_needs){.reach = 1}) ||
         !simulation_add_state(run, "residual", (halo_needs){0}) ||
         !simulation_add_state(run, "direction", (halo_needs){.reach = 1, .is_homogeneous = true}) ||
+        !simulation_add_state(run, "source", (halo_needs){0}) ||
         !grid_add_array(cells, "applied direction", (halo_needs){0}, &solver->applied) ||
         !GRID_ADD_MODULE(cells, poisson, &module))
         return false;
     solver->solution = run->state.arrays[0].array;
-    solver->residual = run->given = run->state.arrays[1].array;
+    solver->residual = run->state.arrays[1].array;
     solver->direction = run->state.arrays[2].array;
+    solver->source = run->given = run->state.arrays[3].array;
     describe_rows(solver);
     run->status.bytes_per_cell = VALUES_MOVED * (double)problem_value_bytes(&cells->posed);
     return SUCCEEDS(cleave_module_kernel(module, cells->posed.rank == 2 ? "apply_2d" : "apply_3d",
                                          &solver->apply)) &&
            SUCCEEDS(cleave_module_kernel(module, "weigh", &solver->weigh)) &&
-           SUCCEEDS(cleave_module_kernel(module, "descend", &solver->descend)) &&
+           SUCCEEDS(cleave_module_kernel(module, "subtract", &solver->subtract)) &&
            SUCCEEDS(cleave_module_kernel(module, "turn", &solver->turn));
 }
 
@@ -79,11 +89,11 @@ static bool weigh(const poisson *solver, cleave_array *array, double scale, doub
                        CLEAVE_VALUE(shift));
 }
 
-static bool descend(const poisson *solver, double step)
+static bool subtract(const poisson *solver, cleave_array *from, double factor, cleave_array *taken)
 {
-    return GRID_LAUNCH(&solver->run.cells, solver->descend, grid_shape_of_packs(&solver->run.cells),
-                       UPDATES_TILE(solver->residual), READS_TILE(solver->applied),
-                       CLEAVE_VALUE(step));
+    return GRID_LAUNCH(&solver->run.cells, solver->subtract,
+                       grid_shape_of_packs(&solver->run.cells), UPDATES_TILE(from),
+                       READS_TILE(taken), CLEAVE_VALUE(factor));
 }
 
 static bool turn(const poisson *solver, double step, double kept)
@@ -91,29 +101,47 @@ static bool turn(const poisson *solver, double step, double kept)
     return GRID_LAUNCH(&solver->run.cells, solver->turn, grid_shape_of_packs(&solver->run.cells),
                        UPDATES_TILE(solver->solution), UPDATES_TILE(solver->direction),
                        READS_TILE(solver->residual), CLEAVE_VALUE(step), CLEAVE_VALUE(kept),
-                       CLEAVE_VALUE(solver->mean));
+                       CLEAVE_VALUE(solver->carried.mean));
 }
 
-static bool measure_residual(poisson *solver)
+static bool measure(const poisson *solver, cleave_array *residual, spread *found)
 {
     const grid *cells = &solver->run.cells;
-    double sum = 0;
-    if (!grid_reduce(cells, CLEAVE_DOT, solver->residual, solver->residual, &solver->square) ||
-        (solver->is_floating && !grid_reduce(cells, CLEAVE_SUM, solver->residual, NULL, &sum)))
+    double sum = 0, square = 0;
+    if (!grid_reduce(cells, CLEAVE_DOT, residual, residual, &square) ||
+        (solver->is_floating && !grid_reduce(cells, CLEAVE_SUM, residual, NULL, &sum)))
         return false;
-    if (!isfinite(solver->square))
+    if (!isfinite(square))
         return FAILURE("the residual has overflowed: scale the problem down");
-    solver->mean = sum / problem_cells(&cells->posed);
-    solver->square = fmax(solver->square - sum * solver->mean, 0);
+    found->mean = sum / problem_cells(&cells->posed);
+    found->square = fmax(square - sum * found->mean, 0);
     return true;
 }
 
-static void judge(poisson *solver)
+static double over_the_first(const poisson *solver, spread residual)
 {
-    simulation *run = &solver->run;
-    double first = run->state.first_residual;
-    run->status.residual = first > 0 ? sqrt(solver->square) / first : 0;
-    run->status.has_converged = run->status.residual <= run->cells.posed.tolerance;
+    const double first = solver->run.state.first_residual;
+    return first > 0 ? sqrt(residual.square) / first : 0;
+}
+
+/* The carried residual goes on falling when the solution no longer improves, so the solution's own
+ * has the last word. Finding it changes none of the state. */
+static bool judge(poisson *solver, bool can_go_on)
+{
+    const problem *posed = &solver->run.cells.posed;
+    simulation_status *status = &solver->run.status;
+    const double carried = status->residual = over_the_first(solver, solver->carried);
+    if (can_go_on && carried > fmax(posed->tolerance, posed->is_double ? DBL_EPSILON : FLT_EPSILON))
+        return true;
+    spread own;
+    if (!apply(solver, solver->solution) || !subtract(solver, solver->applied, 1, solver->source) ||
+        !measure(solver, solver->applied, &own))
+        return false;
+    status->residual = over_the_first(solver, own);
+    status->has_converged = status->residual <= posed->tolerance;
+    status->has_ended =
+        status->has_converged || status->residual > STALLED_RATIO * carried || !can_go_on;
+    return true;
 }
 
 static bool find_mean_of_given(poisson *solver, double *mean)
@@ -133,44 +161,43 @@ static bool start(simulation *run)
     double range[2], *mean = &run->status.removed_mean;
     if (!grid_find_range(&run->cells, run->given, "the right-hand side", range) ||
         (solver->is_floating && !find_mean_of_given(solver, mean)) ||
-        !weigh(solver, solver->residual, area, area * *mean) || !apply(solver, solver->solution) ||
-        !descend(solver, 1) || !measure_residual(solver))
+        !weigh(solver, solver->source, area, area * *mean) ||
+        !SUCCEEDS(cleave_array_copy(solver->residual, solver->source)) ||
+        !apply(solver, solver->solution) ||
+        !subtract(solver, solver->residual, 1, solver->applied) ||
+        !measure(solver, solver->residual, &solver->carried))
         return false;
-    run->state.first_residual = sqrt(solver->square);
-    judge(solver);
-    return turn(solver, 0, 0);
+    run->state.first_residual = sqrt(solver->carried.square);
+    return turn(solver, 0, 0) && judge(solver, true);
 }
 
 static bool resume(simulation *run, const void *traces)
 {
     (void)traces;
-    if (!measure_residual((poisson *)run))
-        return false;
-    judge((poisson *)run);
-    return true;
+    poisson *solver = (poisson *)run;
+    return measure(solver, solver->residual, &solver->carried) && judge(solver, true);
 }
 
 static bool advance(simulation *run, uint64_t most, uint64_t *taken)
 {
     (void)most;
     poisson *solver = (poisson *)run;
-    const double before = solver->square;
+    const double before = solver->carried.square;
     double curvature = 0;
     if (!apply(solver, solver->direction) ||
         !grid_reduce(&run->cells, CLEAVE_DOT, solver->direction, solver->applied, &curvature))
         return false;
-    if (!(curvature > 0))
-        return FAILURE("rounding stops the residual at %.3g, above the tolerance of %g",
-                       run->status.residual, run->cells.posed.tolerance);
+    *taken = curvature > 0;
+    if (!*taken)
+        return judge(solver, false);
     const double step = before / curvature;
-    if (!descend(solver, step) || !measure_residual(solver))
-        return false;
-    judge(solver);
-    *taken = 1;
-    return turn(solver, step, solver->square / before);
+    return subtract(solver, solver->residual, step, solver->applied) &&
+           measure(solver, solver->residual, &solver->carried) &&
+           turn(solver, step, solver->carried.square / before) && judge(solver, true);
 }
 
 const method poisson_method = {.size = sizeof(poisson),
+                               .state_arrays = 4,
                                .create = create,
                                .start = start,
                                .resume = resume,

@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+static const method *const METHODS[] = {[EQUATION_HEAT] = &heat_method,
+                                        [EQUATION_WAVE] = &wave_method,
+                                        [EQUATION_POISSON] = &poisson_method};
+
 static bool copy_receivers(simulation *run)
 {
     wave_terms *wave = &run->cells.posed.wave;
@@ -23,9 +27,7 @@ bool simulation_create(cleave_context *context, const problem *posed, const layo
 {
     if (!problem_check(posed))
         return false;
-    const method *chosen = posed->equation == EQUATION_HEAT   ? &heat_method
-                           : posed->equation == EQUATION_WAVE ? &wave_method
-                                                              : &poisson_method;
+    const method *chosen = METHODS[posed->equation];
     simulation *run = calloc(1, chosen->size);
     if (!run)
         return FAILURE("there is no memory for the solver");
@@ -93,6 +95,11 @@ simulation_state simulation_state_of(const simulation *run)
     return run->state;
 }
 
+size_t simulation_array_count(const problem *posed)
+{
+    return METHODS[posed->equation]->state_arrays;
+}
+
 bool simulation_resume(simulation *run, uint64_t steps_done, double first_residual,
                        const void *traces)
 {
@@ -103,7 +110,7 @@ bool simulation_resume(simulation *run, uint64_t steps_done, double first_residu
 
 bool simulation_advance(simulation *run, uint64_t steps)
 {
-    for (uint64_t taken = 0; steps && !run->status.has_converged; steps -= taken) {
+    for (uint64_t taken = 0; steps && !run->status.has_ended; steps -= taken) {
         if (!run->method->advance(run, steps, &taken))
             return false;
         run->state.steps_done += taken;

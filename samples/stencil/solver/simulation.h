@@ -57,12 +57,15 @@ typedef struct simulation_state {
 
 simulation_state simulation_state_of(const simulation *run);
 
+/* Its array_count, for asking before the devices start. */
+size_t simulation_array_count(const problem *posed);
+
 /* After the arrays of simulation_state_of were loaded. The traces are copied, and may be NULL if
  * there are none. */
 bool simulation_resume(simulation *run, uint64_t steps_done, double first_residual,
                        const void *traces);
 
-/* Takes that many more steps, or fewer if the tolerance is reached. It need not wait for them. How
+/* Takes that many more steps, or fewer if the iteration ends. It need not wait for them. How
  * the steps are shared among calls changes no result, but multiples of the depth are fastest. */
 bool simulation_advance(simulation *run, uint64_t steps);
 
@@ -76,7 +79,8 @@ typedef struct simulation_status {
     double bytes_per_cell; /* that a step must read and write, if it is not fused */
     /* For Poisson's equation: */
     bool has_converged;
-    double residual;     /* its norm over the first one, as the iteration carries it */
+    bool has_ended;      /* by converging, or because rounding keeps it from the tolerance */
+    double residual;     /* over the first; until the end, as the iteration carries it */
     double removed_mean; /* taken off f where no edge is fixed or constant; 0 after a resume */
 } simulation_status;
 

@@ -136,6 +136,7 @@ static void release(simulation *run)
 }
 
 const method wave_method = {.size = sizeof(wave),
+                            .state_arrays = 3,
                             .create = create,
                             .start = start,
                             .resume = resume,

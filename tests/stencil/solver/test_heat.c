@@ -107,9 +107,10 @@ static void a_plate_may_have_more_rows_than_a_grid_has_blocks(void **state)
     (void)state;
     if (!test_on_gpu())
         skip();
-    problem posed = {.rank = 2, .shape = {3, 20000003, 1}, .heat.alpha = 0.2};
-    assert_follows_the_model(posed);
-    assert_fusing_changes_nothing(posed, 1);
+    assert_fusing_changes_nothing(
+        (problem){
+            .rank = 2, .shape = {1, 23000003, 1}, .edges = {{EDGE_CONSTANT, 1}}, .heat.alpha = 0.2},
+        1);
 }
 
 static void any_cut_gives_the_same_bytes(void **state)

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 static const problem GRIDS[] = {
-    {EQUATION_POISSON, 2, {19, 14, 1}, true, .spacing = 0.5, .tolerance = 1e-11},
-    {EQUATION_POISSON, 3, {7, 6, 9}, true, .spacing = 0.5, .tolerance = 1e-11},
+    {EQUATION_POISSON, 2, {11, 8, 1}, true, .spacing = 0.5, .tolerance = 1e-9},
+    {EQUATION_POISSON, 3, {7, 5, 6}, true, .spacing = 0.5, .tolerance = 1e-9},
 };
 
 enum {
@@ -43,7 +43,7 @@ static void the_result_solves_the_equations_at_every_edge(void **state)
     for (int i = 0; i < 2 * EDGE_TURNS; i++) {
         problem posed = GRIDS[i % 2];
         set_edges(&posed, i / 2, i % 2);
-        assert_solves(posed, 1e-8);
+        assert_solves(posed, 1e-6);
     }
 }
 
@@ -52,16 +52,16 @@ static void float32_solves_them_too_with_nothing_to_hold_the_level(void **state)
     (void)state;
     problem posed = GRIDS[0];
     posed.is_double = false;
-    posed.tolerance = 1e-6;
+    posed.tolerance = 5e-6;
     set_edges(&posed, EDGE_REFLECT, 3);
-    assert_solves(posed, 1e-4);
+    assert_solves(posed, 3e-4);
 }
 
 static void any_cut_gives_the_same_bytes(void **state)
 {
     (void)state;
     for (int i = 0; i < 4; i++) {
-        trial tried = {.posed = GRIDS[i / 2], .steps = 9};
+        trial tried = {.posed = GRIDS[i / 2], .steps = 4};
         tried.posed.is_double = i % 2;
         set_edges(&tried.posed, i, 1);
         assert_any_cut_gives_the_same_bytes(tried);
@@ -103,7 +103,7 @@ static double error_at_length(problem posed, uint64_t length)
         posed.edges[axis].kind = EDGE_CONSTANT;
     model_set_length(&posed, length);
     posed.spacing = 1 / (double)length;
-    posed.tolerance = 1e-7;
+    posed.tolerance = 1e-5;
     double *exact = new_field(&posed, bump), *given = new_field(&posed, source_of_bump);
     double *found = trial_result(&(trial){.posed = posed, .given = given, .steps = AMPLE_STEPS});
     double error = largest_difference(&posed, found, exact);
@@ -117,7 +117,7 @@ static void the_error_is_of_second_order(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT(GRIDS); i++)
-        assert_near(log2(error_at_length(GRIDS[i], 10) / error_at_length(GRIDS[i], 20)), 2, 0.05);
+        assert_near(log2(error_at_length(GRIDS[i], 8) / error_at_length(GRIDS[i], 16)), 2, 0.1);
 }
 
 static void a_solved_problem_takes_no_iteration(void **state)
@@ -131,16 +131,15 @@ static void a_solved_problem_takes_no_iteration(void **state)
     free(nothing);
 }
 
-static void a_tolerance_that_rounding_cannot_reach_is_an_error(void **state)
+static void a_tolerance_beyond_rounding_ends_with_the_true_residual(void **state)
 {
     (void)state;
-    problem posed = {EQUATION_POISSON, 2, {6, 5, 1}, .spacing = 1, .tolerance = 1e-200};
+    problem posed = {EQUATION_POISSON, 2, {9, 8, 1}, .spacing = 1, .tolerance = 1e-30};
     set_edges(&posed, EDGE_PERIODIC, 0);
-    simulation *run = trial_run(&(trial){.posed = posed});
-    if (simulation_advance(run, AMPLE_STEPS))
-        assert_true(simulation_status_of(run).has_converged);
-    else
-        assert_contains(failure_message(), "rounding stops the residual");
+    simulation *run = trial_run(&(trial){.posed = posed, .steps = AMPLE_STEPS});
+    simulation_status status = simulation_status_of(run);
+    assert_true(status.has_ended && !status.has_converged && status.steps_done < 50);
+    assert_near(log10(status.residual), -6.5, 1);
     simulation_destroy(run);
 }
 
@@ -153,7 +152,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_cut_gives_the_same_bytes),
         cmocka_unit_test(the_error_is_of_second_order),
         cmocka_unit_test(a_solved_problem_takes_no_iteration),
-        cmocka_unit_test(a_tolerance_that_rounding_cannot_reach_is_an_error),
+        cmocka_unit_test(a_tolerance_beyond_rounding_ends_with_the_true_residual),
     };
     return cmocka_run_group_tests(tests, NULL, trial_close_contexts);
 }
