@@ -157,7 +157,8 @@ static cleave_status check_fits_boxes(const array_call *call, const array_use *u
     return CLEAVE_OK;
 }
 
-/* A slice must not scribble on the cells of the next, as a tile may on its halo. */
+/* A slice must not scribble on the cells of the next, as a tile may on its halo. Nor may it cut
+ * rows, whose alignment kernels rely on. */
 static uint32_t axis_to_slice(const array_call *call)
 {
     for (size_t i = 0; i < call->uses.count; i++) {
@@ -166,10 +167,9 @@ static uint32_t axis_to_slice(const array_call *call)
             !use->no_halo)
             return 0;
     }
-    uint32_t axes = 3;
-    while (axes && cells_worked_on(call, (int)axes - 1) == 1)
-        axes--;
-    return axes && cells_worked_on(call, (int)axes - 1) <= INT32_MAX ? axes : 0;
+    int axis = cells_worked_on(call, 2) > 1 ? 2 : 1;
+    uint64_t layers = cells_worked_on(call, axis);
+    return layers > 1 && layers <= INT32_MAX ? (uint32_t)axis + 1 : 0;
 }
 
 cleave_status boxes_arrange(array_call *call, tile_parting parting)

@@ -102,6 +102,12 @@ static void grids_smaller_than_the_halo_work(void **state)
     }
 }
 
+static void a_single_row_may_be_shared(void **state)
+{
+    (void)state;
+    assert_fusing_changes_nothing((problem){.rank = 2, .shape = {259, 1, 1}, .heat.alpha = 0.2}, 2);
+}
+
 static void a_plate_may_have_more_rows_than_a_grid_has_blocks(void **state)
 {
     (void)state;
@@ -212,6 +218,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(fused_steps_give_the_same_bytes_at_every_edge),
         cmocka_unit_test(fused_blocks_join_up),
         cmocka_unit_test(grids_smaller_than_the_halo_work),
+        cmocka_unit_test(a_single_row_may_be_shared),
         cmocka_unit_test(a_plate_may_have_more_rows_than_a_grid_has_blocks),
         cmocka_unit_test(any_cut_gives_the_same_bytes),
         cmocka_unit_test(a_mode_decays_with_an_error_of_second_order),
