@@ -1,6 +1,7 @@
 #include "stencil/posing.h"
 
 #include "stencil/files/receivers.h"
+#include "stencil/files/vocabulary.h"
 
 #include <stdlib.h>
 
@@ -127,6 +128,10 @@ bool pose_terms(const request *asked, problem *posed)
         if (asked->given[which] && !pose_option(asked, which, posed))
             return false;
 
+    const edge_kind top = posed->edges[2].kind;
+    if (posed->wave.has_free_surface && top != EDGE_ABSORBING)
+        return FAILURE("--free-surface needs absorbing edges along z, but they are %s",
+                       edge_name(top));
     if (is_wave && !asked->given[OPTION_SPONGE])
         posed->wave.sponge_cells = usual_sponge(posed);
     if (is_poisson && !asked->given[OPTION_TOLERANCE])

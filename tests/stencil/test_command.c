@@ -162,6 +162,7 @@ static void bad_requests_are_refused_before_the_work(void **state)
         {"wave3d", "--velocity -3", 2, "a speed above 0"},
         {"wave3d", "--source 1,2", 2, "x, y and z in metres"},
         {"wave3d", "--source 0,0,1e9", 2, "--source is outside the grid: z is"},
+        {"wave3d", "--free-surface --edges periodic", 2, "needs absorbing edges along z"},
         {"wave3d", "--receivers r.txt", 2, "--receivers needs --traces"},
         {"wave3d", "--receivers r.txt --traces t.npy", 1, "cannot read 'r.txt'"},
         {"wave3d", "--traces t.npy", 1, "MiB free"},

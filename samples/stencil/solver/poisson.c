@@ -154,6 +154,24 @@ static bool find_mean_of_given(poisson *solver, double *mean)
     return true;
 }
 
+/* A residual that underflows would pass for a solved problem. */
+static bool check_scale(const poisson *solver, const double given[2], double area)
+{
+    const grid *cells = &solver->run.cells;
+    const double least = 1 / problem_largest_value(&cells->posed);
+    if (solver->run.state.first_residual >= least)
+        return true;
+    double low = 0, high = 0;
+    if (!grid_reduce(cells, CLEAVE_MIN, solver->residual, NULL, &low) ||
+        !grid_reduce(cells, CLEAVE_MAX, solver->residual, NULL, &high))
+        return false;
+    const double residual = fmax(-low, high), source = fmax(-given[0], given[1]);
+    const bool is_too_small = residual > 0 ? residual < least : source > 0 && area * source < least;
+    return !is_too_small ||
+           FAILURE("the first residual is under %g, and would underflow: scale the problem up",
+                   least);
+}
+
 static bool start(simulation *run)
 {
     poisson *solver = (poisson *)run;
@@ -168,7 +186,7 @@ static bool start(simulation *run)
         !measure(solver, solver->residual, &solver->carried))
         return false;
     run->state.first_residual = sqrt(solver->carried.square);
-    return turn(solver, 0, 0) && judge(solver, true);
+    return check_scale(solver, range, area) && turn(solver, 0, 0) && judge(solver, true);
 }
 
 static bool resume(simulation *run, const void *traces)

@@ -75,7 +75,8 @@ typedef struct layout {
  * source outside the grid, and so on. The sentence names the value and what it must be. */
 bool problem_check(const problem *posed);
 
-/* Of an input, so that no step overflows. */
+/* Of an input, so that no step overflows. Its inverse is the least that may set a problem's scale.
+ */
 double problem_largest_value(const problem *posed);
 
 static inline size_t problem_value_bytes(const problem *posed)

@@ -40,8 +40,9 @@ cleave_array *simulation_given(const simulation *run);
 bool simulation_paint_field(simulation *run);
 bool simulation_paint_given(simulation *run);
 
-/* Refuses inputs that are not finite, velocities that are not positive, and a time step that is
- * unstable for them. */
+/* Refuses inputs that are not finite, velocities that are not positive, a time step that is
+ * unstable for them or too long for the frequency, and scales so small that they would underflow.
+ */
 bool simulation_start(simulation *run);
 
 /* All that a run needs to go on, beside its problem and its traces. */

@@ -52,6 +52,9 @@ static bool settle_terms(problem *posed, double slowest, double fastest)
     const double longest_step = STABLE_COURANT * posed->spacing / fastest;
     if (slowest <= 0)
         return FAILURE("the velocity model has the value %g, but all must be positive", slowest);
+    if (slowest < 1 / problem_largest_value(posed))
+        return FAILURE("the velocity model has the value %g, but all must be at least %g", slowest,
+                       1 / problem_largest_value(posed));
     if (terms->time_step > longest_step)
         return FAILURE("the time step is %g s, but with a spacing of %g and velocities up to %g "
                        "the steps are stable only up to %.4g s",
@@ -60,7 +63,9 @@ static bool settle_terms(problem *posed, double slowest, double fastest)
         terms->time_step = USUAL_COURANT * posed->spacing / fastest;
     if (terms->frequency == 0)
         terms->frequency = slowest / (CELLS_A_PEAK_WAVELENGTH * posed->spacing);
-    return true;
+    return !terms->has_source || terms->frequency * terms->time_step <= 0.5 ||
+           FAILURE("the frequency is %g Hz, but time steps of %g s can sample only up to %g Hz",
+                   terms->frequency, terms->time_step, 0.5 / terms->time_step);
 }
 
 static bool start(simulation *run)

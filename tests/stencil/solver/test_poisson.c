@@ -131,6 +131,20 @@ static void a_solved_problem_takes_no_iteration(void **state)
     free(nothing);
 }
 
+static void a_residual_that_underflows_is_not_taken_for_a_solution(void **state)
+{
+    (void)state;
+    const problem narrow = {EQUATION_POISSON, 2, {11, 8, 1}, .spacing = 1e-12, .tolerance = 0.1};
+    double *given = new_field(GRIDS, zero);
+    for (int i = 0; i < 2; i++) {
+        given[40] = i ? 1e-25 : -1e-170;
+        simulation *run = trial_prepare(&(trial){.posed = i ? narrow : GRIDS[0], .given = given});
+        REFUSED("scale the problem up", simulation_start(run));
+        simulation_destroy(run);
+    }
+    free(given);
+}
+
 static void a_tolerance_beyond_rounding_ends_with_the_true_residual(void **state)
 {
     (void)state;
@@ -152,6 +166,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_cut_gives_the_same_bytes),
         cmocka_unit_test(the_error_is_of_second_order),
         cmocka_unit_test(a_solved_problem_takes_no_iteration),
+        cmocka_unit_test(a_residual_that_underflows_is_not_taken_for_a_solution),
         cmocka_unit_test(a_tolerance_beyond_rounding_ends_with_the_true_residual),
     };
     return cmocka_run_group_tests(tests, NULL, trial_close_contexts);

@@ -200,6 +200,14 @@ static void the_longest_time_step_is_stable_and_a_longer_one_refused(void **stat
     speeds[17] = 0;
     upload(run, simulation_given(run), speeds);
     REFUSED("all must be positive", simulation_start(run));
+    speeds[17] = 1e-320;
+    upload(run, simulation_given(run), speeds);
+    REFUSED("at least 1e-100", simulation_start(run));
+    simulation_destroy(run);
+    speeds[17] = speeds[0];
+    tried.posed.wave = (wave_terms){.time_step = 0.001, .frequency = 501, .has_source = true};
+    run = trial_prepare(&tried);
+    REFUSED("only up to 500 Hz", simulation_start(run));
     simulation_destroy(run);
     free(speeds);
     free(field);
