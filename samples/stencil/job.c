@@ -159,7 +159,8 @@ static bool settle_steps(job *work)
         work->record.must_converge = false;
     }
     if (asked->given[OPTION_TOLERANCE])
-        work->record.must_converge = true;
+        work->record.has_given_tolerance = true;
+    work->record.must_converge |= work->record.has_given_tolerance;
     return work->record.steps_wanted >= job_first_step(work) ||
            FAILURE("--steps is %" PRIu64 ", but it is the run's total, and '%s' is at step %" PRIu64
                    " already",

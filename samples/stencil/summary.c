@@ -80,7 +80,7 @@ bool summary_judge(const job *work, const simulation *run)
 {
     const simulation_status status = simulation_status_of(run);
     if (has_stalled(&status))
-        return !work->asked->given[OPTION_TOLERANCE] ||
+        return !work->record.has_given_tolerance ||
                FAILURE("the tolerance is out of this precision's reach, so the outputs hold the "
                        "last iteration: allow a larger --tolerance%s",
                        work->posed.is_double ? "" : ", or use --precision float64");

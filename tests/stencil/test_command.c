@@ -105,8 +105,13 @@ static void a_missed_tolerance_fails_only_if_it_was_the_aim(void **state)
     assert_fails(STENCIL("poisson") "--size 9x8x7 --steps 2 --tolerance 1e-8 --output second.npy",
                  1, "the tolerance was not reached");
     assert_runs("cmp first.npy second.npy");
-    assert_fails(STENCIL("poisson") "--size 8 --precision float32 --tolerance 1e-9 --png best.png",
-                 1, "out of this precision's reach");
+    assert_fails(
+        STENCIL(
+            "poisson") "--size 8 --precision float32 --tolerance 1e-9 --steps 1 --checkpoint aim",
+        1, "the tolerance was not reached");
+    assert_fails(STENCIL("poisson") "--resume aim --steps 2", 1, "the tolerance was not reached");
+    assert_fails(STENCIL("poisson") "--resume aim --steps 99 --png best.png", 1,
+                 "out of this precision's reach");
     assert_contains(shell_output, "rounding holds the residual at ");
     assert_runs("test -s best.png");
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define HEADER_FORM "{so sI sI sb sb sf sf so so}"
+#define FIRST_KEYS "so sI sI sb sb sf sf so so"
 
 bool checkpoint_header_encode(const checkpoint_header *header, char **text)
 {
@@ -16,12 +16,12 @@ bool checkpoint_header_encode(const checkpoint_header *header, char **text)
     json_t *range = record->has_colour_range ? json_pack("[ff]", record->colour_range.least,
                                                          record->colour_range.greatest)
                                              : json_null();
-    json_t *root =
-        json_pack(HEADER_FORM, "problem", problem_to_json(&header->posed), "steps_done",
-                  (json_int_t)header->steps_done, "steps_wanted", (json_int_t)record->steps_wanted,
-                  "finished", record->is_finished, "must_converge", record->must_converge,
-                  "first_residual", header->first_residual, "removed_mean", record->removed_mean,
-                  "colour_range", range, "arrays", names);
+    json_t *root = json_pack(
+        "{" FIRST_KEYS " sb}", "problem", problem_to_json(&header->posed), "steps_done",
+        (json_int_t)header->steps_done, "steps_wanted", (json_int_t)record->steps_wanted,
+        "finished", record->is_finished, "must_converge", record->must_converge, "first_residual",
+        header->first_residual, "removed_mean", record->removed_mean, "colour_range", range,
+        "arrays", names, "tolerance_given", record->has_given_tolerance);
     /* Seventeen digits give a double back exactly. */
     *text = root && !failures ? json_dumps(root, JSON_REAL_PRECISION(17)) : NULL;
     json_decref(root);
@@ -47,12 +47,13 @@ static bool decode_root(json_t *root, checkpoint_header *header)
     run_record *record = &header->record;
     json_t *posed = NULL, *range = NULL, *names = NULL;
     json_int_t done = 0, wanted = 0;
-    int is_finished = 0, must_converge = 0;
+    int is_finished = 0, must_converge = 0, has_given_tolerance = 0;
     json_error_t error;
-    if (json_unpack_ex(root, &error, 0, HEADER_FORM, "problem", &posed, "steps_done", &done,
-                       "steps_wanted", &wanted, "finished", &is_finished, "must_converge",
+    if (json_unpack_ex(root, &error, 0, "{" FIRST_KEYS " s?b}", "problem", &posed, "steps_done",
+                       &done, "steps_wanted", &wanted, "finished", &is_finished, "must_converge",
                        &must_converge, "first_residual", &header->first_residual, "removed_mean",
-                       &record->removed_mean, "colour_range", &range, "arrays", &names) != 0 ||
+                       &record->removed_mean, "colour_range", &range, "arrays", &names,
+                       "tolerance_given", &has_given_tolerance) != 0 ||
         (!json_is_null(range) &&
          json_unpack_ex(range, &error, 0, "[ff!]", &record->colour_range.least,
                         &record->colour_range.greatest) != 0))
@@ -63,6 +64,7 @@ static bool decode_root(json_t *root, checkpoint_header *header)
     record->steps_wanted = (uint64_t)wanted;
     record->is_finished = is_finished;
     record->must_converge = must_converge;
+    record->has_given_tolerance = has_given_tolerance;
     record->has_colour_range = !json_is_null(range);
     return problem_from_json(posed, &header->posed) && decode_names(names, header);
 }

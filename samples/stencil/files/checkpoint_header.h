@@ -16,7 +16,8 @@ enum {
 typedef struct run_record {
     uint64_t steps_wanted;
     bool is_finished;
-    bool must_converge; /* missing the tolerance is a failure */
+    bool must_converge;       /* running out of steps is a failure */
+    bool has_given_tolerance; /* so is being held short of it by rounding */
     double removed_mean;
     bool has_colour_range;
     value_range colour_range; /* of the snapshots */
