@@ -96,18 +96,31 @@ typedef struct runner {
     int steps_a_turn;
 } runner;
 
+static bool start_built_in(simulation *solver)
+{
+    return simulation_paint_field(solver) && simulation_paint_given(solver) &&
+           simulation_start(solver) &&
+           (!simulation_status_of(solver).has_ended ||
+            FAILURE("the grid is too small to iterate on"));
+}
+
+/* An iteration that ends starts again, or the steps that it left out would count as taken. */
 static bool take_turns(void *work, int turns)
 {
     const runner *side = work;
-    return simulation_advance(side->solver, (uint64_t)turns * (uint64_t)side->steps_a_turn) &&
-           SUCCEEDS(cleave_context_wait(side->context));
+    const uint64_t last = simulation_status_of(side->solver).steps_done +
+                          (uint64_t)turns * (uint64_t)side->steps_a_turn;
+    for (simulation_status now; (now = simulation_status_of(side->solver)).steps_done < last;)
+        if ((now.has_ended && !start_built_in(side->solver)) ||
+            !simulation_advance(side->solver, last - now.steps_done))
+            return false;
+    return SUCCEEDS(cleave_context_wait(side->context));
 }
 
 static bool begin(runner *side, const problem *posed, layout wanted, double sums[2])
 {
     if (!simulation_create(side->context, posed, &wanted, &side->solver) ||
-        !simulation_paint_field(side->solver) || !simulation_paint_given(side->solver) ||
-        !simulation_start(side->solver) || !simulation_advance(side->solver, CHECKED_STEPS))
+        !start_built_in(side->solver) || !simulation_advance(side->solver, CHECKED_STEPS))
         return false;
     side->steps_a_turn = (int)simulation_status_of(side->solver).depth;
     cleave_array *field = simulation_field(side->solver);

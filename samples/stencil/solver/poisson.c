@@ -177,6 +177,7 @@ static bool start(simulation *run)
     poisson *solver = (poisson *)run;
     const double area = run->cells.posed.spacing * run->cells.posed.spacing;
     double range[2], *mean = &run->status.removed_mean;
+    run->status.has_ended = run->status.has_converged = false;
     if (!grid_find_range(&run->cells, run->given, "the right-hand side", range) ||
         (solver->is_floating && !find_mean_of_given(solver, mean)) ||
         !weigh(solver, solver->source, area, area * *mean) ||

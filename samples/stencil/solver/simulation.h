@@ -2,6 +2,8 @@
  *
  *     create, [measure_copy], set the inputs, start,  advance...
  *     create, [measure_copy], load the state, resume, advance...
+ *
+ * An iteration that has ended may be given inputs and started again.
  */
 #ifndef STENCIL_SOLVER_SIMULATION_H
 #define STENCIL_SOLVER_SIMULATION_H

@@ -154,6 +154,9 @@ static void a_tolerance_beyond_rounding_ends_with_the_true_residual(void **state
     simulation_status status = simulation_status_of(run);
     assert_true(status.has_ended && !status.has_converged && status.steps_done < 50);
     assert_near(log10(status.residual), -6.5, 1);
+    HOLDS(simulation_paint_field(run) && simulation_paint_given(run) && simulation_start(run) &&
+          simulation_advance(run, 1));
+    assert_int_equal(simulation_status_of(run).steps_done, status.steps_done + 1);
     simulation_destroy(run);
 }
 
