@@ -150,11 +150,18 @@ static void a_source_gives_the_spherical_wave_and_the_sponge_no_echo(void **stat
     assert_near(damped, 0, 0.02);
 }
 
-static void receivers_hear_their_cells_in_the_order_given(void **state)
+static int64_t first_tile_depth(const simulation *run)
+{
+    cleave_box tile;
+    OK(cleave_array_tile(simulation_field(run), 0, &tile));
+    return tile.size[2];
+}
+
+static void receivers_hear_their_cells_in_the_order_given_as_tiles_move(void **state)
 {
     (void)state;
     enum {
-        STEPS = 530 /* more than gather on the devices */
+        STEPS = 516 /* more than gather on the devices */
     };
     const grid_cell places[] = {{{4, 2, 3}}, {{0, 0, 0}}, {{4, 0, 1}}, {{0, 0, 0}}, {{1, 2, 3}}};
     problem posed = {EQUATION_WAVE, 3,
@@ -167,14 +174,18 @@ static void receivers_hear_their_cells_in_the_order_given(void **state)
     const uint64_t stops[] = {1, 2, STEPS};
     for (size_t stop = 0; stop < COUNT(stops); stop++) {
         const void *traces = NULL;
-        HOLDS(simulation_advance(run, stops[stop] - simulation_status_of(run).steps_done) &&
-              simulation_traces(run, &traces));
+        HOLDS(simulation_advance(run, stops[stop] - simulation_status_of(run).steps_done));
+        HOLDS(simulation_traces(run, &traces));
         const double *last = (const double *)traces + (stops[stop] - 1) * COUNT(places);
         double *now = download(run, simulation_field(run));
         for (size_t i = 0; i < COUNT(places); i++)
             assert_true(last[i] ==
                         now[places[i].at[0] + 5 * (places[i].at[1] + 3 * places[i].at[2])]);
         free(now);
+        /* The tiles follow when the samples are next fetched. */
+        assert_int_equal(first_tile_depth(run), stop ? 1 : 2);
+        OK(cleave_context_set_shares(
+            trial_context(4), &(cleave_shares_desc){.shares = (double[]){1, 1, 3, 3}, .count = 4}));
     }
     simulation_destroy(run);
     free(field);
@@ -233,7 +244,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_cut_gives_the_same_bytes),
         cmocka_unit_test(a_standing_wave_is_of_eighth_order_in_space_and_second_in_time),
         cmocka_unit_test(a_source_gives_the_spherical_wave_and_the_sponge_no_echo),
-        cmocka_unit_test(receivers_hear_their_cells_in_the_order_given),
+        cmocka_unit_test(receivers_hear_their_cells_in_the_order_given_as_tiles_move),
         cmocka_unit_test(the_longest_time_step_is_stable_and_a_longer_one_refused),
         cmocka_unit_test(places_outside_the_grid_are_refused),
     };

@@ -63,14 +63,19 @@ void upload(const simulation *run, cleave_array *array, const double *values)
     free(narrow);
 }
 
-simulation *trial_prepare(const trial *tried)
+cleave_context *trial_context(unsigned partitions)
 {
-    unsigned partitions = tried->partitions ? tried->partitions : 1;
     if (!contexts[partitions])
         contexts[partitions] =
             test_context_with(partitions, (cleave_context_desc){.overlap = CLEAVE_ALWAYS});
+    return contexts[partitions];
+}
+
+simulation *trial_prepare(const trial *tried)
+{
     simulation *run = NULL;
-    HOLDS(simulation_create(contexts[partitions], &tried->posed, &tried->wanted, &run));
+    HOLDS(simulation_create(trial_context(tried->partitions ? tried->partitions : 1), &tried->posed,
+                            &tried->wanted, &run));
     if (tried->field)
         upload(run, simulation_field(run), tried->field);
     else

@@ -36,7 +36,10 @@ double *new_field(const problem *posed, double (*value)(const problem *posed, gr
 double *download(const simulation *run, cleave_array *array);
 void upload(const simulation *run, cleave_array *array, const double *values);
 
-/* With its inputs, and not yet started. Contexts are kept from one trial to the next. */
+/* Contexts are kept from one trial to the next. */
+cleave_context *trial_context(unsigned partitions);
+
+/* With its inputs, and not yet started. */
 simulation *trial_prepare(const trial *tried);
 simulation *trial_run(const trial *tried);
 double *trial_result(const trial *tried);
