@@ -138,6 +138,12 @@ void assert_any_cut_gives_the_same_bytes(trial tried)
     free(expected);
 }
 
+static void share_three_ways(double first)
+{
+    OK(cleave_context_set_shares(
+        contexts[3], &(cleave_shares_desc){.shares = (double[]){first, 1, 1}, .count = 3}));
+}
+
 void assert_hiding_the_exchange_changes_nothing(trial tried)
 {
     const int last = tried.posed.rank - 1;
@@ -147,11 +153,17 @@ void assert_hiding_the_exchange_changes_nothing(trial tried)
     tried.wanted.parts[0] = tried.wanted.parts[last - 1] = 1;
     simulation *run = trial_prepare(&tried);
     uint64_t before = test_stats(contexts[3]).overlapped_launches;
-    HOLDS(simulation_start(run) && simulation_advance(run, tried.steps));
+    HOLDS(simulation_start(run) && simulation_advance(run, tried.steps - 1));
     assert_true(test_stats(contexts[3]).overlapped_launches > before);
+    share_three_ways(3);
+    HOLDS(simulation_advance(run, 1));
+    cleave_box tile;
+    OK(cleave_array_tile(simulation_field(run), 0, &tile));
+    assert_true((uint64_t)tile.size[last] > tried.posed.shape[last] / 2);
     double *found = download(run, simulation_field(run));
     assert_memory_equal(found, expected, cell_count(&tried.posed) * sizeof *found);
     simulation_destroy(run);
+    share_three_ways(1);
     free(found);
     free(expected);
 }

@@ -51,7 +51,7 @@ double largest_difference(const problem *posed, const double *a, const double *b
 
 /* The same result as on one partition in single steps, for slabs, pencils and blocks. */
 void assert_any_cut_gives_the_same_bytes(trial tried);
-/* On slabs that are thick enough to run their ends apart. */
+/* On slabs that are thick enough to run their ends apart, and are cut anew for the last step. */
 void assert_hiding_the_exchange_changes_nothing(trial tried);
 
 /* Every rule but the absorbing one comes on every axis in this many turns. */
