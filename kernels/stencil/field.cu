@@ -13,19 +13,18 @@ extern "C" __global__ void paint(target field, backdrop behind, const ball *ball
 {
     const local_box free(behind.free, field);
     for_own_packs(field, [&](int x, int y, int z, int count) {
-        const float at[3] = {float(x + field.origin[0]), float(y + field.origin[1]),
-                             float(z + field.origin[2])};
-        float depth = behind.axis == 1 ? at[1] / field.shape[1] : at[2] / field.shape[2];
+        const float row = y + field.origin[1], plane = z + field.origin[2];
+        float depth = behind.axis == 1 ? row / field.shape[1] : plane / field.shape[2];
         pack cells;
         UNROLLED (int i = 0; i < PACK; i++)
             cells[i] = behind.top + behind.rise * depth * depth;
         for (const ball *one = balls; one < balls + behind.ball_count; one++) {
-            float down = at[1] - one->centre[1], deep = at[2] - one->centre[2];
+            float down = row - one->centre[1], deep = plane - one->centre[2];
             float left = one->radius * one->radius - down * down - deep * deep;
             if (left < 0)
                 continue;
             UNROLLED (int i = 0; i < PACK; i++) {
-                float across = at[0] + i - one->centre[0];
+                float across = float(x + i + field.origin[0]) - one->centre[0];
                 if (across * across <= left && free.has(x + i, y, z))
                     cells[i] = one->value;
             }

@@ -147,10 +147,10 @@ bool grid_launch(const grid *cells, cleave_kernel *kernel, launch_shape shape,
     cleave_arg args[MOST_ARGUMENTS];
     memcpy(args, desc.args, desc.arg_count * sizeof *args);
     for (int axis = 0; axis < 3; axis++) {
-        /* Along the last axis every kernel takes as many cells as the grid leaves it. */
-        uint64_t least = axis == cells->posed.rank - 1
-                             ? divide_up(cells->posed.shape[axis], MOST_BLOCKS_ALONG_Y_OR_Z)
-                             : 0;
+        /* Kernels loop over what the grid leaves. A cube has too few rows for its stencils to need
+         * to. */
+        uint64_t least =
+            axis > 0 ? divide_up(cells->posed.shape[axis], MOST_BLOCKS_ALONG_Y_OR_Z) : 0;
         args[0].cells_per_block[axis] = shape.cells[axis] > least ? shape.cells[axis] : least;
         desc.block[axis] = shape.block[axis];
     }
