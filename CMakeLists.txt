@@ -3,6 +3,7 @@ project(cleave VERSION 0.1.0 LANGUAGES C)
 
 option(CLEAVE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLEAVE_BUILD_PROGRAMS "Build the samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CLEAVE_USE_MPI "Build the MPI part, if MPI is found" ON)
 option(CLEAVE_WERROR "Treat compiler warnings as errors" OFF)
 set(CLEAVE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
@@ -14,6 +15,9 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(CUDAToolkit 12.8 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+if(CLEAVE_USE_MPI)
+    find_package(MPI 3.0 COMPONENTS C)
+endif()
 include(CleaveBuild)
 include(CleaveEmbed)
 

@@ -49,6 +49,10 @@ typedef struct cleave_transfer_desc {
     uint64_t host_plane_bytes;
     /* Copies: where the box lands in the destination. */
     int64_t destination_origin[3];
+    /* Uploads and downloads across ranks: each rank names a box of its own, which may be empty, and
+     * its memory holds only that. Default: all name the same box, and all have its values. */
+    uint32_t own_part;
+    uint32_t reserved;
 } cleave_transfer_desc;
 
 CLEAVE_API cleave_status cleave_array_create_sized(cleave_context *context,

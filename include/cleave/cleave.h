@@ -21,6 +21,7 @@
 #include <cleave/links.h>
 #include <cleave/memory.h>
 #include <cleave/module.h>
+#include <cleave/ranks.h>
 #include <cleave/reduce.h>
 #include <cleave/signature.h>
 #include <cleave/status.h>

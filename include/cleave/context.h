@@ -2,7 +2,7 @@
 #ifndef CLEAVE_CONTEXT_H
 #define CLEAVE_CONTEXT_H
 
-#include <cleave/status.h>
+#include <cleave/transport.h>
 
 #define CLEAVE_MAX_PARTITIONS 1024
 
@@ -51,6 +51,9 @@ typedef struct cleave_context_desc {
     /* A file for a timeline of the calls, pieces and transfers, which Perfetto opens. Default:
      * CLEAVE_TRACE, else none. "" is none too. */
     const char *trace;
+    /* The processes that share the context: cleave_mpi(communicator), from cleave/mpi.h. Default:
+     * this one alone. */
+    cleave_ranks ranks;
 } cleave_context_desc;
 
 typedef struct cleave_partition_info {
@@ -63,7 +66,7 @@ typedef struct cleave_partition_info {
     uint64_t used_bytes;     /* what it holds for arrays now */
     uint64_t peak_bytes;     /* and the most that it has held */
     uint32_t architecture;   /* 90 for compute capability 9.0 */
-    uint32_t reserved;
+    uint32_t rank; /* that has it. Only there are its core, node and use of memory known */
 } cleave_partition_info;
 
 /* Counts since the context was created. */
@@ -79,8 +82,9 @@ typedef struct cleave_stats {
     uint64_t overlapped_launches; /* that ran their edges first */
     uint64_t replayed_calls;      /* that were part of a graph */
     uint64_t graphs_built;
-    uint64_t timed_launches; /* to see how well the shares suit the devices */
-    uint64_t rebalances;     /* changes of the shares that came of that */
+    uint64_t timed_launches;             /* to see how well the shares suit the devices */
+    uint64_t rebalances;                 /* changes of the shares that came of that */
+    uint64_t sent_bytes, received_bytes; /* between this rank and others */
 } cleave_stats;
 
 /* The _sized forms take the size of the struct that the caller was compiled with, so that structs

@@ -8,7 +8,7 @@ add_library(cleave_api OBJECT
     launch_views.c links.c loan.c memory.c mirror.c module.c overlap.c part_launch.c payoff.c reduce.c signature.c sized.c
     snapshot.c state.c status.c ticket.c tile_desc.c tiles.c transfer.c uses.c
     payoff_estimate.c payoff_model.c resting.c
-    hardware.c)
+    hardware.c ranks.c transfer_ranks.c)
 target_compile_definitions(cleave_api PRIVATE
     VERSION_TEXT="${PROJECT_VERSION}" HEADERS_FOLDER="${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cleave_api PUBLIC cleave_exec cleave_compile cleave_infer)

@@ -37,9 +37,14 @@ static cleave_status read_layout(const cleave_array_desc *desc, const char *labe
 static uint64_t total_capacity(const engine *core)
 {
     uint64_t bytes = 0;
-    for (uint32_t p = 0; p < core->partition_count; p += core->chosen.partitions_each)
-        bytes += min_u64(core->partitions[p].capacity_bytes * core->chosen.partitions_each,
-                         core->partitions[p].device->memory_bytes);
+    const roster_entry *end = core->members.entries + core->partition_count;
+    uint64_t left = 0; /* of the device */
+    for (const roster_entry *entry = core->members.entries; entry < end; entry++) {
+        left = entry->is_first_on_device ? entry->device.memory_bytes : left;
+        const uint64_t taken = min_u64(left, entry->capacity_bytes);
+        bytes += taken;
+        left -= taken;
+    }
     return bytes;
 }
 

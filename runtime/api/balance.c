@@ -2,6 +2,7 @@
 #include "api/balance.h"
 
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/settings.h"
 #include "plan/shares.h"
 #include "topology/speed.h"
@@ -85,8 +86,10 @@ static cleave_status complete_lists(const cleave_context *context, given_list *s
 /* The times of partitions that compete for multiprocessors or cores say nothing of their shares. */
 static bool can_be_timed(const engine *core)
 {
-    return core->partition_count > 1 && device_is_gpu(core->partitions[0].device) &&
-           (core->chosen.slices || core->chosen.partitions_each == 1);
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        if (core->members.entries[p].sharers > 1)
+            return false;
+    return core->partition_count > 1 && device_is_gpu(core->own->device);
 }
 
 static bool is_fixed(cleave_balance asked, bool has_given_shares)
@@ -94,6 +97,14 @@ static bool is_fixed(cleave_balance asked, bool has_given_shares)
     if (asked)
         return asked == CLEAVE_BALANCE_FIXED;
     return setting_text(SETTING_BALANCE) ? setting_choice(SETTING_BALANCE) == 1 : has_given_shares;
+}
+
+static cleave_status read_lists(const cleave_context *context, const cleave_shares_desc *desc,
+                                given_list *shares, given_list *caps)
+{
+    TRY(read_list(context, desc->shares, desc->count, "`shares`", SETTING_SHARES, shares));
+    TRY(read_list(context, desc->caps, desc->count, "`caps`", SETTING_SHARE_CAPS, caps));
+    return complete_lists(context, shares, caps);
 }
 
 static cleave_status set_shares(cleave_context *context, const cleave_shares_desc *desc)
@@ -107,14 +118,15 @@ static cleave_status set_shares(cleave_context *context, const cleave_shares_des
                     (int)desc->balance);
     given_list shares = {0};
     given_list caps = {0};
-    TRY(read_list(context, desc->shares, desc->count, "`shares`", SETTING_SHARES, &shares));
-    TRY(read_list(context, desc->caps, desc->count, "`caps`", SETTING_SHARE_CAPS, &caps));
-    TRY(complete_lists(context, &shares, &caps));
+    const cleave_status reading = read_lists(context, desc, &shares, &caps);
+    const bool stays = is_fixed(desc->balance, shares.name != NULL);
+    const uint64_t details =
+        hash_bytes(hash_bytes(stays, shares.values, list_bytes), caps.values, list_bytes);
+    TRY(team_agree(context->core.ranks, (collective){"set the shares", NULL, details}, reading));
 
     memcpy(balance->wanted, shares.values, list_bytes);
     memcpy(balance->given_caps, caps.values, list_bytes);
-    balance->follows_times =
-        can_be_timed(&context->core) && !is_fixed(desc->balance, shares.name != NULL);
+    balance->follows_times = can_be_timed(&context->core) && !stays;
     balance_drop_timings(balance);
     balancer_reset(&balance->control);
     balance->is_cramped = false;
@@ -166,6 +178,18 @@ cleave_status balance_apply(cleave_context *context)
     return balance_follow_with_tiles(context);
 }
 
+static void guess_speeds(const engine *core, double *speeds)
+{
+    bool knows_bandwidths = true;
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        knows_bandwidths &= core->partitions[p].device->memory_bytes_a_second > 0;
+    for (uint32_t p = 0; p < core->partition_count; p++) {
+        const roster_entry *entry = &core->members.entries[p];
+        speeds[p] = speed_guess(&entry->device, entry->slice.multiprocessors, knows_bandwidths) /
+                    entry->sharers;
+    }
+}
+
 cleave_status balance_start(cleave_context *context)
 {
     uint32_t count = context->core.partition_count;
@@ -184,7 +208,7 @@ cleave_status balance_start(cleave_context *context)
     balance->tile_weights = ARENA_NEW(memory, uint64_t, count);
     if (memory->failed)
         return FAIL_NO_HOST_MEMORY();
-    speeds_guess(&context->core.chosen, balance->speeds);
+    guess_speeds(&context->core, balance->speeds);
     for (uint32_t p = 0; p < count; p++)
         balance->multiprocessors += context->core.partitions[p].slice->multiprocessors;
     return set_shares(context, &(cleave_shares_desc){0});

@@ -38,6 +38,7 @@ typedef struct context_balance {
     uint64_t *tile_weights;     /* cut them */
     bool tiles_lag;             /* behind the shares */
     atomic_bool tiles_are_seen; /* by the program, so that only it may have them cut anew */
+    bool all_keep_tiles;        /* as the ranks have agreed */
 
     bool follows_times;
     double multiprocessors; /* of all partitions */

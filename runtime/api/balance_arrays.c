@@ -153,7 +153,8 @@ static cleave_status send_home(cleave_context *context, exec_array *array, const
 cleave_status balance_send_arrays_home(cleave_context *context)
 {
     engine *core = &context->core;
-    for (size_t i = 0; i < core->array_count; i++) {
+    /* What each has room for is known to its rank alone. The next launch moves the arrays. */
+    for (size_t i = 0; !core->ranks && i < core->array_count; i++) {
         cleave_array *array = (cleave_array *)core->arrays[i];
         if (!follows_shares(array) || array->base.lent_for || !array->base.stores[0].paged)
             continue;

@@ -23,7 +23,10 @@ static cleave_status measure_room(partition *part, void *user)
     const cleave_context *context = user;
     uint64_t room = part->capacity_bytes;
     /* Partitions of one device draw on the same memory, whatever their shares. */
-    if (part->ops->free_bytes && context->core.chosen.device_count > 1) {
+    const engine *core = &context->core;
+    if (part->ops->free_bytes &&
+        (core->chosen.device_count > 1 || (core->ranks && !part->shares_device &&
+                                           core->members.entries[part->index].sharers == 1))) {
         uint64_t unused = 0;
         TRY(part->ops->free_bytes(part->port, &unused));
         uint64_t step = max_u64(part->device->memory_bytes / STEPS_OF_FREE_MEMORY, 1);
@@ -37,7 +40,10 @@ cleave_status balance_measure_room(cleave_context *context)
 {
     context_balance *balance = context->balance;
     uint32_t count = context->core.partition_count;
-    TRY(engine_on_partitions(&context->core, 0, count, measure_room, context));
+    TRY(team_agree(context->core.ranks, (collective){.action = "measure the free memory"},
+                   engine_on_partitions(&context->core, 0, count, measure_room, context)));
+    engine_share_table(&context->core, "compare the free memory", balance->rooms,
+                       sizeof *balance->rooms);
     memcpy(balance->caps, balance->given_caps, count * sizeof *balance->caps);
     shares_cap_by_room(count, balance->rooms,
                        balance->is_cramped ? INFINITY : (double)balance->allowed_for,

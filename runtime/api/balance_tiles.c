@@ -161,7 +161,7 @@ static cleave_status recut_all(engine *core, recut_list *list)
     /* A function of cleave_each may be asking for its tile. */
     TRY(engine_drain(core));
     cleave_status status = recut_on_devices(list);
-    return status == CLEAVE_ERROR_MEMORY ? recut_through_host(core, list) : status;
+    return status == CLEAVE_ERROR_MEMORY && !core->ranks ? recut_through_host(core, list) : status;
 }
 
 static void note_tile_weights(cleave_context *context)
@@ -195,16 +195,29 @@ static bool must_wait(cleave_context *context)
     for (size_t i = 0; i < context->core.array_count; i++) {
         const cleave_array *array = array_number(context, i);
         if (array->tiles_follow_shares &&
-            (array->base.lent_for || engine_may_await_host(&context->core)))
+            (array->base.lent_for ||
+             (!context->core.ranks && engine_may_await_host(&context->core))))
             return true;
     }
     return false;
 }
 
+/* Only some ranks may have asked for a tile. Once they agree that one has, they need not again. */
+static bool tiles_are_kept(cleave_context *context)
+{
+    context_balance *balance = context->balance;
+    if (!balance->all_keep_tiles) {
+        balance->all_keep_tiles = balance->tiles_are_seen;
+        team_unite(context->core.ranks, (collective){.action = "move the tiles"},
+                   &balance->all_keep_tiles, sizeof balance->all_keep_tiles);
+    }
+    return balance->all_keep_tiles;
+}
+
 cleave_status balance_follow_with_tiles(cleave_context *context)
 {
     context_balance *balance = context->balance;
-    if (!balance->tiles_lag || balance->tiles_are_seen || must_wait(context))
+    if (!balance->tiles_lag || tiles_are_kept(context) || must_wait(context))
         return CLEAVE_OK;
     if (retile(context, NULL) == CLEAVE_OK)
         return CLEAVE_OK;
@@ -223,7 +236,7 @@ void balance_expect_tiles(cleave_context *context)
     note_tile_weights(context);
     memcpy(balance->grid_weights, balance->tile_weights,
            context->core.partition_count * sizeof(uint64_t));
-    balance->tiles_are_seen = false;
+    balance->tiles_are_seen = balance->all_keep_tiles = false;
 }
 
 void balance_note_tiles_seen(const cleave_array *array)

@@ -16,6 +16,8 @@ static const double CELLS_OF_A_USUAL_BLOCK = 256;
  * to be if a host function comes before it. */
 static const double LONGEST_HOLD_SECONDS = 2;
 static const double LONGEST_HOLD_BEHIND_THE_HOST = 0.02;
+/* Enough to keep the devices busy while the ranks compare a timing that is not urgent. */
+static const uint64_t LAUNCHES_AHEAD_OF_A_GLANCE = 16;
 /* Rough figures, with the mapping of pages. */
 static const double BYTES_A_SECOND_IN_A_DEVICE = 200e9;
 static const double BYTES_A_SECOND_BETWEEN_DEVICES = 15e9;
@@ -49,11 +51,12 @@ static cleave_status read_oldest_timing(cleave_context *context, bool *done)
     TRY(stopwatch_query(timing->watch, done));
     if (!*done)
         return CLEAVE_OK;
-    for (uint32_t p = 0; p < context->core.partition_count; p++)
-        TRY(stopwatch_seconds(timing->watch, &context->core.partitions[p],
-                              &timing->pieces[p].seconds));
-    rates_add(&balance->control.rates, timing->order,
-              stopwatch_is_empty(timing->watch) ? NULL : timing->pieces);
+    engine *core = &context->core;
+    for (const partition *part = core->own; part != core->own_end; part++)
+        TRY(stopwatch_seconds(timing->watch, part, &timing->pieces[part->index].seconds));
+    engine_share_table(core, "compare times", timing->pieces, sizeof *timing->pieces);
+    const bool was_refused = !core->ranks && stopwatch_is_empty(timing->watch);
+    rates_add(&balance->control.rates, timing->order, was_refused ? NULL : timing->pieces);
     balance->seconds_seen_done = timing->seconds_before;
     drop_oldest_timing(balance);
     return CLEAVE_OK;
@@ -98,12 +101,31 @@ static cleave_status read_timings(cleave_context *context)
     return CLEAVE_OK;
 }
 
+/* Ranks read a timing before the same launch, so the count of launches decides, and no clock. */
+static cleave_status read_timings_together(cleave_context *context)
+{
+    context_balance *balance = context->balance;
+    for (const pending_timing *timing; (timing = oldest_timing(balance));) {
+        const uint64_t since = balance->control.rates.launches - timing->launch;
+        if (since <
+            (balancer_is_waiting(&balance->control) ? LAUNCHES_AHEAD : LAUNCHES_AHEAD_OF_A_GLANCE))
+            break;
+        bool done = false;
+        for (double start = clock_seconds(); !done; clock_pause_since(start)) {
+            failure_note(&context->core.trouble, read_oldest_timing(context, &done));
+            TRY(failure_status(&context->core.trouble));
+        }
+    }
+    return CLEAVE_OK;
+}
+
 static cleave_status follow_timings(cleave_context *context)
 {
     context_balance *balance = context->balance;
-    TRY(read_timings(context));
-    double speed = context->core.chosen.device_count == 1 ? BYTES_A_SECOND_IN_A_DEVICE
-                                                          : BYTES_A_SECOND_BETWEEN_DEVICES;
+    TRY(context->core.ranks ? read_timings_together(context) : read_timings(context));
+    double speed = context->core.chosen.device_count == 1 && !context->core.ranks
+                       ? BYTES_A_SECOND_IN_A_DEVICE
+                       : BYTES_A_SECOND_BETWEEN_DEVICES;
     balancer_terms terms = {.shares = balance->shares,
                             .caps = balance->caps,
                             .speeds = balance->speeds,

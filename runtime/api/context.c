@@ -1,11 +1,13 @@
 #include "api/balance.h"
 
+#include "api/ranks.h"
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
 #include "exec/replay.h"
 #include "exec/spares.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,8 +85,20 @@ static cleave_status read_when(cleave_when wish, const char *field, setting vari
     return CLEAVE_OK;
 }
 
-static cleave_status start(cleave_context *context, const cleave_context_desc *desc)
+static const char *trace_of(const cleave_context_desc *desc)
 {
+    const char *trace = desc->trace ? desc->trace : setting_text(SETTING_TRACE);
+    return trace && trace[0] ? trace : NULL;
+}
+
+static cleave_status read_wishes(cleave_context *context, const cleave_context_desc *desc,
+                                 engine_options *options, selection *chosen)
+{
+    if ((unsigned)desc->transfers > CLEAVE_ROUTE_STAGED)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "the context's `transfers` is %d, but must be a cleave_route",
+                    (int)desc->transfers);
+    TRY(settings_check());
     if (desc->cache_dir) {
         context->cache_dir = strdup(desc->cache_dir);
         if (!context->cache_dir)
@@ -94,31 +108,63 @@ static cleave_status start(cleave_context *context, const cleave_context_desc *d
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "the split %d is no cleave_split, or a reserved field is set",
                     (int)desc->split);
+    /* That goes by times, on which ranks would not agree. */
     context->splits_only_if_it_pays =
-        desc->split ? desc->split == CLEAVE_SPLIT_AUTO : setting_choice(SETTING_SPLIT) == 1;
+        !context->core.ranks &&
+        (desc->split ? desc->split == CLEAVE_SPLIT_AUTO : setting_choice(SETTING_SPLIT) == 1);
     bool staged_by_default = setting_choice(SETTING_TRANSFERS) == 1;
-    engine_options options = {.memory_limit = desc->memory_limit
-                                                  ? desc->memory_limit
-                                                  : setting_bytes(SETTING_MEMORY_LIMIT),
-                              .always_stage = desc->transfers == CLEAVE_ROUTE_DEFAULT
-                                                  ? staged_by_default
-                                                  : desc->transfers == CLEAVE_ROUTE_STAGED};
-    TRY(read_when(desc->overlap, "overlap", SETTING_OVERLAP, &options.overlap));
-    TRY(read_when(desc->replay, "replay", SETTING_REPLAY, &options.replay));
-    const char *trace = desc->trace ? desc->trace : setting_text(SETTING_TRACE);
-    const char *shared = setting_text(SETTING_TRACE_SHARED);
-    options.is_tracing = trace && trace[0];
-    selection chosen;
+    *options =
+        (engine_options){.memory_limit = desc->memory_limit ? desc->memory_limit
+                                                            : setting_bytes(SETTING_MEMORY_LIMIT),
+                         .always_stage = desc->transfers == CLEAVE_ROUTE_DEFAULT
+                                             ? staged_by_default
+                                             : desc->transfers == CLEAVE_ROUTE_STAGED};
+    TRY(read_when(desc->overlap, "overlap", SETTING_OVERLAP, &options->overlap));
+    TRY(read_when(desc->replay, "replay", SETTING_REPLAY, &options->replay));
+    options->is_tracing = trace_of(desc) != NULL;
     const char *devices = desc->devices ? desc->devices : setting_text(SETTING_DEVICES);
-    TRY(selection_make(&(selection_request){.selector = devices,
-                                            .least_architecture = desc->least_architecture,
-                                            .list_gpus = gpus_list},
-                       &chosen));
-    selection_announce(&chosen);
-    TRY(engine_start(&context->core, &chosen, options));
-    TRY(observer_start(&context->core, options.is_tracing ? trace : NULL,
-                       trace && shared && strcmp(trace, shared) == 0));
-    return balance_start(context);
+    return selection_make(&(selection_request){.selector = devices,
+                                               .least_architecture = desc->least_architecture,
+                                               .list_gpus = gpus_list},
+                          chosen);
+}
+
+/* Each rank after the first puts its number before the file's ending. */
+static cleave_status start_trace(engine *core, const char *path)
+{
+    const char *shared = setting_text(SETTING_TRACE_SHARED);
+    if (!path || !core->ranks || core->ranks->rank == 0)
+        return observer_start(core, path, path && shared && strcmp(path, shared) == 0);
+    const char *ending = strrchr(path, '.');
+    ending = ending && !strchr(ending, '/') ? ending : strchr(path, '\0');
+    char *own = NULL;
+    if (asprintf(&own, "%.*s.%u%s", (int)(ending - path), path, core->ranks->rank, ending) < 0)
+        return FAIL_NO_HOST_MEMORY();
+    cleave_status status = observer_start(core, own, false);
+    free(own);
+    return status;
+}
+
+static cleave_status start(cleave_context *context, const cleave_context_desc *desc)
+{
+    engine *core = &context->core;
+    engine_options options = {0};
+    selection chosen = {0};
+    TRY(ranks_join(context, desc->ranks));
+    cleave_status status = team_agree(core->ranks, (collective){.action = "create context"},
+                                      read_wishes(context, desc, &options, &chosen));
+    if (status != CLEAVE_OK) {
+        selection_release(&chosen);
+        return status;
+    }
+    if (cleave_context_rank(context) == 0 || !chosen.fell_back)
+        selection_announce(&chosen);
+    TRY(engine_start(core, &chosen, options));
+    TRY(team_agree(core->ranks, (collective){.action = "start the trace"},
+                   start_trace(core, trace_of(desc))));
+    TRY(balance_start(context));
+    ranks_watch_exit(context);
+    return CLEAVE_OK;
 }
 
 cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_t desc_size,
@@ -127,11 +173,6 @@ cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_
     REQUIRE(context);
     cleave_context_desc wish;
     TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_context_desc"));
-    if ((unsigned)wish.transfers > CLEAVE_ROUTE_STAGED)
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "the context's `transfers` is %d, but must be a cleave_route",
-                    (int)wish.transfers);
-    TRY(settings_check());
     cleave_context *created = calloc(1, sizeof *created);
     if (!created)
         return FAIL_NO_HOST_MEMORY();
@@ -152,7 +193,10 @@ void cleave_context_destroy(cleave_context *context)
     if (!context || !context_enter_or_warn(context, "cleave_context_destroy"))
         return;
     engine *core = &context->core;
+    ranks_forget_exit(context);
     engine_wait(core);
+    if (core->ranks)
+        team_part(core->ranks);
     for (cleave_ticket *left = LIST_FIRST(&context->tickets), *next; left; left = next) {
         next = LIST_NEXT(left, link);
         cleave_ticket_destroy(left);
@@ -171,6 +215,7 @@ void cleave_context_destroy(cleave_context *context)
     spares_free(core);
     observer_stop(core);
     engine_stop(core);
+    team_close(core->ranks);
     context_leave(context, CLEAVE_OK);
     pthread_mutex_destroy(&context->lock);
     pthread_mutex_destroy(&context->ticket_lock);
@@ -207,7 +252,8 @@ cleave_status cleave_context_partition_sized(cleave_context *context, size_t ind
         .capacity_bytes = part->capacity_bytes,
         .used_bytes = part->used_bytes,
         .peak_bytes = part->peak_bytes,
-        .architecture = (uint32_t)part->device->architecture};
+        .architecture = (uint32_t)part->device->architecture,
+        .rank = context->core.members.entries[index].rank};
     write_sized(info, info_size, &found, sizeof found);
     return context_leave(context, CLEAVE_OK);
 }

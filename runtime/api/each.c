@@ -135,7 +135,12 @@ static cleave_status enqueue(each_job *job, size_t arg_size, call_ticket *stub)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "its state belongs to another context");
     TRY(balance_before_launch(job->call.context));
     TRY(read_arrays(job, arg_size));
-    exec_call call = {.arrays = job->call.arrays.items, .make_piece = make_visit, .user = job};
+    exec_call call = {.arrays = job->call.arrays.items,
+                      .make_piece = make_visit,
+                      .user = job,
+                      .action = "each",
+                      .subject = desc->label,
+                      .details = call_hash_uses(&job->call)};
     TRY(call_plan(&job->call, PLACE_SPLIT, &call.decided));
     TRY(boxes_check_plan(&job->call, call.decided.steps));
     call.watch = balance_time_launch(&job->call, (uintptr_t)desc->function, call.decided.steps);

@@ -8,17 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static uint64_t total_memory(const engine *core)
-{
-    uint64_t total = 0;
-    uint32_t each = core->chosen.partitions_each;
-    for (uint32_t p = 0; p < core->partition_count; p += each) {
-        const partition *first = &core->partitions[p];
-        total += min_u64(first->device->memory_bytes, first->capacity_bytes * each);
-    }
-    return total;
-}
-
 static void lower(uint32_t *least, uint64_t value)
 {
     *least = (uint32_t)min_u64(*least, value);
@@ -66,7 +55,7 @@ cleave_status cleave_context_hardware_sized(cleave_context *context, cleave_hard
     TRY(check_outside_callback());
     engine *core = &context->core;
     const device_info *first = core->partitions[0].device;
-    cleave_hardware_info found = {.memory_bytes = total_memory(core),
+    cleave_hardware_info found = {.memory_bytes = cleave_context_capacity(context),
                                   .shared_bytes_per_block = UINT64_MAX,
                                   .shared_bytes_per_multiprocessor = UINT64_MAX,
                                   .l2_bytes = UINT64_MAX,
@@ -84,7 +73,7 @@ cleave_status cleave_context_hardware_sized(cleave_context *context, cleave_hard
     for (uint32_t p = 0; p < core->partition_count; p++)
         take_least(&found, &core->partitions[p]);
     if (device_is_gpu(first))
-        TRY(engine_on_partitions(core, 0, 1, ask_gpu, &found));
+        TRY(engine_on_partitions(core, core->own->index, core->own->index + 1, ask_gpu, &found));
     write_sized(info, info_size, &found, sizeof found);
     return CLEAVE_OK;
 }
@@ -113,12 +102,26 @@ cleave_status cleave_kernel_get_needs_sized(const cleave_kernel *kernel, cleave_
     return CLEAVE_OK;
 }
 
-static cleave_status least_of_partitions(engine *core, partition_errand errand, void *question,
-                                         const uint64_t *answers, uint64_t *least)
+static cleave_status ask_all_ranks(cleave_context *context, partition_errand errand, void *question,
+                                   uint64_t *answers)
 {
+    engine *core = &context->core;
+    TRY(context_enter(context));
+    cleave_status status =
+        team_agree(core->ranks, (collective){.action = "ask the devices"},
+                   engine_on_partitions(core, 0, core->partition_count, errand, question));
+    engine_share_table(core, "ask the devices", answers, sizeof *answers);
+    return context_leave(context, status);
+}
+
+static cleave_status least_of_partitions(cleave_context *context, partition_errand errand,
+                                         void *question, uint64_t *answers, uint64_t *least)
+{
+    engine *core = &context->core;
     TRY(check_outside_callback());
     TRY(failure_status(&core->trouble));
-    TRY(engine_on_partitions(core, 0, core->partition_count, errand, question));
+    TRY(core->ranks ? ask_all_ranks(context, errand, question, answers)
+                    : engine_on_partitions(core, 0, core->partition_count, errand, question));
     *least = UINT64_MAX;
     for (uint32_t p = 0; p < core->partition_count; p++)
         *least = min_u64(*least, answers[p]);
@@ -153,8 +156,8 @@ cleave_status cleave_kernel_occupancy(cleave_kernel *kernel, uint32_t block_thre
     occupancy_errand errand = {kernel, block_threads, (uint32_t)shared_bytes, {0}};
     if (block_threads <= kernel->limits.block_threads &&
         shared_bytes <= most - min_u64(most, kernel->traits.static_shared_bytes))
-        TRY(least_of_partitions(&kernel->module->context->core, occupancy_on, &errand,
-                                errand.blocks, &least));
+        TRY(least_of_partitions(kernel->module->context, occupancy_on, &errand, errand.blocks,
+                                &least));
     *blocks = (uint32_t)least;
     return CLEAVE_OK;
 }
@@ -206,7 +209,7 @@ cleave_status cleave_context_get_limit(cleave_context *context, cleave_limit lim
     REQUIRE(bytes);
     TRY(check_limit(limit));
     limit_errand errand = {.limit = limit};
-    return least_of_partitions(&context->core, get_limit_on, &errand, errand.bytes, bytes);
+    return least_of_partitions(context, get_limit_on, &errand, errand.bytes, bytes);
 }
 
 const char *cleave_cuda_error_name(int code)

@@ -3,12 +3,26 @@
 #include "api/balance.h"
 #include "api/resting.h"
 #include "base/log.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
 enum {
     MARCHING_TURNS = 16
 };
+
+/* Pointers and structs may differ between ranks that make the same call. */
+static uint64_t details_of(const launch_job *job)
+{
+    const cleave_launch_desc *desc = &job->desc;
+    uint64_t hash = hash_text(call_hash_uses(&job->call), job->kernel->function->name);
+    for (int axis = 0; axis < 3; axis++)
+        hash = hash_word(hash, (uint64_t)desc->grid[axis] << 32 | desc->block[axis]);
+    for (size_t i = 0; i < desc->arg_count; i++)
+        if (desc->args[i].kind == CLEAVE_ARG_INTEGER || desc->args[i].kind == CLEAVE_ARG_FLOAT)
+            hash = hash_word(hash, desc->args[i].small);
+    return hash;
+}
 
 static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
 {
@@ -35,7 +49,13 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
     memcpy(launch.grid, job->desc.grid, sizeof launch.grid);
     memcpy(launch.block, job->desc.block, sizeof launch.block);
     memcpy(launch.cluster, job->desc.cluster, sizeof launch.cluster);
-    exec_call call = {.decided = decided, .arrays = job->call.arrays.items, .kernel = &launch};
+    exec_call call = {.decided = decided,
+                      .arrays = job->call.arrays.items,
+                      .kernel = &launch,
+                      .action = "launch",
+                      .subject = kernel->name.text};
+    if (job->call.context->core.ranks)
+        call.details = details_of(job);
     /* Nothing tracks memory outside the arrays, so such a launch overlaps with nothing. */
     engine *core = &job->call.context->core;
     if (job->synchronous) {
@@ -97,6 +117,8 @@ static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)
     TRY(balance_before_launch(job->call.context));
     TRY(launch_plan(job, arg_size, &decided));
     cleave_status status = submit(job, decided, stub);
+    if (job->call.context->core.ranks)
+        TRY(status);
     if (status == CLEAVE_ERROR_MEMORY && job->is_whole_by_choice) {
         TRY(infer_unless_trusted(job));
         TRY(call_plan(&job->call, job->placement, &decided));

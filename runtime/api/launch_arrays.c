@@ -1,4 +1,5 @@
 #include "api/launch.h"
+#include "api/ranks.h"
 
 #include "api/boxes.h"
 #include "api/resting.h"
@@ -274,6 +275,14 @@ static cleave_status refuse_views(const char *why)
                 "it takes views, but cannot be split because %s: launch it from cleave_each", why);
 }
 
+static cleave_status refuse_ranks(const launch_job *job, const char *why)
+{
+    const char *trait = job->kernel->traits.why_never_split;
+    error_record("it must run where all of the program's pointers lead, because %s",
+                 trait[0] ? trait : why);
+    return ranks_refuse(job->call.context, error_message());
+}
+
 cleave_status launch_find_arrays(launch_job *job)
 {
     cleave_kernel *kernel = job->kernel;
@@ -306,6 +315,8 @@ cleave_status launch_find_arrays(launch_job *job)
         TRY(settle_doubt(job, pointers, &unbounded));
     if (unbounded && job->call.by_boxes)
         return refuse_views(unbounded);
+    if (job->call.context->core.ranks && (unbounded || job->placement == PLACE_ON_THE_FIRST))
+        return refuse_ranks(job, unbounded ? unbounded : job->why_not_split);
     if (unbounded)
         reach_everything(job, words, unbounded);
     if (job->call.scratch.failed)

@@ -134,7 +134,9 @@ cleave_status launch_infer(launch_job *job)
     call->context->core.stats.analyses += call->analysis.is_new && !job->is_explained;
     call->check_cut = has_declarations ? check_declarations : NULL;
     call->check_user = job;
-    if (!has_declarations && job->kernel->latest_analysis == call->analysis.serial)
+    /* Whether an analysis is found again depends on addresses, which differ between ranks. */
+    if (!has_declarations &&
+        (call->context->core.ranks || job->kernel->latest_analysis == call->analysis.serial))
         call->proven_axis = (uint32_t)(job->kernel->latest_axis + 1);
     call->memo = job->kernel->memo;
     return CLEAVE_OK;

@@ -37,6 +37,9 @@ cleave_status cleave_link_measure_sized(cleave_context *context, size_t from, si
     REQUIRE(info);
     TRY(check_partition(context, from));
     TRY(check_partition(context, to));
+    if (!engine_owns(&context->core, (uint32_t)from) || !engine_owns(&context->core, (uint32_t)to))
+        return FAIL(CLEAVE_ERROR_UNSUPPORTED,
+                    "a rank can measure only the links between its own partitions");
     if (from == to)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "partition %zu has no link to itself", from);
     if (bytes == 0 || bytes > GIB)

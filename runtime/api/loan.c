@@ -1,5 +1,6 @@
 /* To the planner, each end of a loan is a piece on one partition that touches all of the array. A
  * tiled array lends a packed copy of itself. */
+#include "api/ranks.h"
 #include "api/transfer.h"
 #include "api/uses.h"
 
@@ -99,6 +100,7 @@ static cleave_status lend(cleave_array *array, cleave_access access, void *strea
                     array->base.label, (int)access);
     if (array->base.lent_for)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` is lent already", array->base.label);
+    TRY(ranks_refuse(array->context, "a loan gathers an array on one GPU"));
     partition *part = NULL;
     TRY(find_partition(array, stream, &part));
     if (array->base.layout.tiles)

@@ -25,6 +25,9 @@ static bool is_readable_now(cleave_context *context, const host_end *end)
     mark_list writers = {0};
     host_uses_conflicts(&context->core.uses, end->addresses, false, &scratch, &writers);
     bool is_settled = !scratch.failed;
+    /* Ranks must agree on what is known, whatever their timing. */
+    if (context->core.ranks)
+        marks_wait(writers.items, writers.count);
     for (size_t i = 0; i < writers.count; i++)
         is_settled = is_settled && mark_is_done(writers.items[i]);
     arena_release(&scratch);

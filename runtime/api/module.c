@@ -11,11 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int oldest_architecture(const selection *chosen)
+static int oldest_architecture(const engine *core)
 {
-    int oldest = chosen->devices[0].architecture;
-    for (uint32_t i = 1; i < chosen->device_count; i++)
-        oldest = (int)min_i64(oldest, chosen->devices[i].architecture);
+    int oldest = core->own->device->architecture;
+    for (uint32_t p = 0; p < core->partition_count; p++)
+        oldest = (int)min_i64(oldest, core->partitions[p].device->architecture);
     return oldest;
 }
 
@@ -36,7 +36,7 @@ static cleave_status compile(const cleave_context *context, const cleave_module_
         compile_file(&(compile_request){.path = desc->path,
                                         .options = options,
                                         .instantiate = desc->instantiate,
-                                        .architecture = oldest_architecture(&context->core.chosen),
+                                        .architecture = oldest_architecture(&context->core),
                                         .cache_dir = context->cache_dir},
                      compiled);
     free(options);
@@ -106,10 +106,16 @@ static cleave_status unload_on(partition *part, void *user)
 static cleave_status adopt_variable(cleave_module *module, size_t index, const uint64_t *addresses)
 {
     engine *core = &module->context->core;
-    for (uint32_t p = 0; p < core->partition_count; p++)
-        if (!addresses[p])
-            return CLEAVE_OK;
     const ptx_variable *variable = &module->parsed->variables[index];
+    if (!lives_in_device_memory(variable))
+        return CLEAVE_OK;
+    bool is_dropped = false;
+    for (const partition *part = core->own; part != core->own_end; part++)
+        is_dropped |= !addresses[part->index];
+    team_unite(core->ranks, (collective){"find variable", variable->name, 0}, &is_dropped,
+               sizeof is_dropped);
+    if (is_dropped)
+        return CLEAVE_OK;
     cleave_array *array = calloc(1, sizeof *array);
     if (!array)
         return FAIL_NO_HOST_MEMORY();
@@ -134,7 +140,7 @@ static cleave_status adopt_variable(cleave_module *module, size_t index, const u
     return CLEAVE_OK;
 }
 
-static cleave_status load(cleave_module *module)
+static cleave_status load_code(cleave_module *module, load_errand *errand)
 {
     engine *core = &module->context->core;
     const ptx_module *parsed = module->parsed;
@@ -147,15 +153,26 @@ static cleave_status load(cleave_module *module)
             module->context->may_print = true;
     if (partitions > 1)
         TRY(ptx_shift(parsed, &module->shifted));
-    load_errand errand = {module, ARENA_NEW(memory, uint64_t, parsed->variable_count * partitions)};
+    *errand =
+        (load_errand){module, ARENA_NEW(memory, uint64_t, parsed->variable_count * partitions)};
     module->variables = ARENA_NEW(memory, cleave_array *, parsed->variable_count);
     module->kernels = ARENA_NEW(memory, cleave_kernel *, parsed->function_count);
     module->loaded = ARENA_NEW(memory, backend_module *, partitions);
     if (!module->loaded)
         return FAIL_NO_HOST_MEMORY();
     /* The first alone, so that the others find its machine code in the driver's cache. */
-    TRY(engine_on_partitions(core, 0, 1, load_on, &errand));
-    TRY(engine_on_partitions(core, 1, core->partition_count, load_on, &errand));
+    TRY(engine_on_partitions(core, 0, core->own->index + 1, load_on, errand));
+    return engine_on_partitions(core, core->own->index + 1, core->partition_count, load_on, errand);
+}
+
+static cleave_status load(cleave_module *module)
+{
+    engine *core = &module->context->core;
+    const ptx_module *parsed = module->parsed;
+    const size_t partitions = core->partition_count;
+    load_errand errand = {0};
+    TRY(team_agree(core->ranks, (collective){"load module", parsed->label, parsed->function_count},
+                   load_code(module, &errand)));
     for (size_t i = 0; i < parsed->variable_count; i++)
         TRY(adopt_variable(module, i, &errand.addresses[i * partitions]));
     return CLEAVE_OK;
@@ -205,10 +222,15 @@ cleave_status cleave_module_create_sized(cleave_context *context, const cleave_m
     TRY(check_options(&wish));
     OBSERVE_CALL(&context->core, "load module", wish.path);
     ptx_module *parsed = NULL;
-    TRY(parse_source(context, &wish, &parsed));
+    const cleave_status parsing = parse_source(context, &wish, &parsed);
     cleave_status status = context_enter(context);
-    if (status == CLEAVE_OK)
-        return context_leave(context, create(context, &wish, parsed, module));
+    if (status == CLEAVE_OK) {
+        status =
+            team_agree(context->core.ranks, (collective){"read module", wish.path, 0}, parsing);
+        if (status == CLEAVE_OK)
+            return context_leave(context, create(context, &wish, parsed, module));
+        context_leave(context, status);
+    }
     ptx_module_destroy(parsed);
     return status;
 }

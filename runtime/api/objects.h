@@ -30,9 +30,10 @@ struct cleave_context {
     uint64_t array_bytes; /* of the program's arrays that are alive */
     uint64_t calls;       /* that were carried out */
     bool splits_only_if_it_pays;
-    TAILQ_HEAD(, cleave_array) awake; /* see resting.h */
-    mark latest_reach;                /* the end of the launch that the others rest on */
-    atomic_bool may_print;            /* whether any module has had printf */
+    TAILQ_HEAD(, cleave_array) awake;     /* see resting.h */
+    mark latest_reach;                    /* the end of the launch that the others rest on */
+    LIST_ENTRY(cleave_context) exit_link; /* among those with other ranks */
+    atomic_bool may_print;                /* whether any module has had printf */
 };
 
 typedef enum array_rest {

@@ -16,7 +16,7 @@ uint64_t launch_overlap_threshold(const launch_job *job)
     if (core->options.overlap == CLEAVE_ALWAYS)
         return 1;
     /* Where partitions share multiprocessors, the other pieces already hide a halo. */
-    const partition *first = core->partitions;
+    const partition *first = core->own;
     if (!device_is_gpu(first->device) || (first->shares_device && first->slice == first->device))
         return 0;
     /* Either its instructions take long enough, or its bytes must. */

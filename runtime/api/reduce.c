@@ -49,7 +49,8 @@ static cleave_status enqueue(cleave_array *array, const cleave_reduce_desc *desc
     TRY(transfer_begin(TRANSFER_REDUCE, first, desc->box, &request));
     TRY(transfer_begin(TRANSFER_REDUCE, second, desc->box, &beside));
     request.other = beside.box;
-    exec_call call = {.reduction = &(reduction_call){desc->operation, desc->type, result}};
+    exec_call call = {.reduction = &(reduction_call){desc->operation, desc->type, result},
+                      .details = (uint64_t)desc->operation << 8 | desc->type};
     return transfer_submit(first, second, &request, &call, stub);
 }
 

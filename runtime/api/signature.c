@@ -70,15 +70,15 @@ static const char *cut_out_type(demangled *source, size_t index, size_t count)
     text[source->length - 1] = '\0';
     int depth = 0;
     for (size_t at = source->length - 1; at-- > 0 && count > 0;) {
-        char letter = text[at];
-        if (depth > 0 || (letter != ',' && letter != '(')) {
-            depth += (strchr(")>]}", letter) != NULL) - (strchr("(<[{", letter) != NULL);
+        char character = text[at];
+        if (depth > 0 || (character != ',' && character != '(')) {
+            depth += (strchr(")>]}", character) != NULL) - (strchr("(<[{", character) != NULL);
             continue;
         }
         text[at] = '\0';
         if (--count == index)
-            type = text + at + 1 + (letter == ',');
-        if (letter == '(')
+            type = text + at + 1 + (character == ',');
+        if (character == '(')
             return count == 0 ? type : "";
     }
     return "";

@@ -148,7 +148,8 @@ static cleave_status cut_by_weights(cleave_array *array, const cleave_tile_desc 
         !desc->weights && !desc->sizes[0] && !desc->sizes[1] && !desc->sizes[2];
     tile_layout *tiles = tiling_choose(&wish);
     if (tiles && array->tiles_follow_shares)
-        tiling_recut(tiles, &(partition_shares){core->partition_count, balance->tile_weights});
+        tiling_recut(tiles, &(partition_shares){.count = core->partition_count,
+                                                .weights = balance->tile_weights});
     array->base.layout.tiles = tiles;
     return CLEAVE_OK;
 }

@@ -38,7 +38,7 @@ static cleave_status enqueue_exchange(array_call *call, cleave_array *const *arr
         TRY(call_declare(call, &halo));
     }
     TRY(boxes_arrange(call, TILES_WHOLE));
-    exec_call exchange = {.arrays = call->arrays.items};
+    exec_call exchange = {.arrays = call->arrays.items, .action = "exchange"};
     TRY(call_plan(call, PLACE_SPLIT, &exchange.decided));
     return submit_call(call->context, &exchange, stub);
 }

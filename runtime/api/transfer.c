@@ -7,6 +7,10 @@
 
 #include <inttypes.h>
 
+static const char *const ACTIONS[] = {
+    [TRANSFER_UPLOAD] = "upload", [TRANSFER_DOWNLOAD] = "download", [TRANSFER_FILL] = "fill",
+    [TRANSFER_COPY] = "copy to",  [TRANSFER_REDUCE] = "reduce",     [TRANSFER_THIN] = "snapshot"};
+
 static cleave_status check_inside(const cleave_array *array, cell_box box)
 {
     cell_box domain = layout_domain(&array->base.layout);
@@ -107,6 +111,13 @@ static cleave_status plan_and_submit(cleave_array *array, cleave_array *other,
         request->arrays[i] = array_for_planner(arrays[i]);
     exec_call whole = *call;
     whole.arrays = arrays;
+    whole.writes_host = request->kind == TRANSFER_DOWNLOAD;
+    whole.action = ACTIONS[request->kind];
+    whole.subject = array->base.label;
+    if (call->element)
+        whole.details =
+            hash_bytes(0, call->element,
+                       call->element_size ? call->element_size : array->base.layout.element_size);
     TRY(planner_transfer(array->context->core.plans, request, &whole.decided));
     return submit_call(array->context, &whole, stub);
 }
@@ -114,8 +125,14 @@ static cleave_status plan_and_submit(cleave_array *array, cleave_array *other,
 cleave_status transfer_submit(cleave_array *array, cleave_array *other, transfer_request *request,
                               exec_call *call, call_ticket *stub)
 {
-    cleave_status status = plan_and_submit(array, other, request, call, stub);
-    if (status != CLEAVE_ERROR_MEMORY || array->context->core.partition_count == 1)
+    const engine *core = &array->context->core;
+    arena scratch = {0};
+    cleave_status status =
+        core->ranks ? transfer_reach_all_ranks(core, &scratch, request) : CLEAVE_OK;
+    if (status == CLEAVE_OK)
+        status = plan_and_submit(array, other, request, call, stub);
+    arena_release(&scratch);
+    if (status != CLEAVE_ERROR_MEMORY || core->partition_count == 1 || core->ranks)
         return status;
     /* Launches that were not split may have gathered other arrays on the partition that is full. */
     TRY(balance_send_arrays_home(array->context));
@@ -149,6 +166,8 @@ static cleave_status enqueue(transfer_kind kind, cleave_array *array, const void
 {
     if (kind == TRANSFER_COPY)
         return transfer_copy(array, (cleave_array *)with, desc, stub);
+    if (desc->own_part && kind != TRANSFER_FILL && array->context->core.ranks)
+        return transfer_own_part(kind, array, with, desc, stub);
     transfer_request request;
     exec_call call = {0};
     TRY(transfer_begin(kind, array, desc->box, &request));
@@ -166,11 +185,7 @@ static cleave_status enqueue(transfer_kind kind, cleave_array *array, const void
 static cleave_status run(transfer_kind kind, cleave_array *array, const void *with,
                          const cleave_transfer_desc *desc, size_t desc_size)
 {
-    static const char *const actions[] = {[TRANSFER_UPLOAD] = "upload",
-                                          [TRANSFER_DOWNLOAD] = "download",
-                                          [TRANSFER_FILL] = "fill",
-                                          [TRANSFER_COPY] = "copy to"};
-    OBSERVE_CALL(&array->context->core, actions[kind], array->base.label);
+    OBSERVE_CALL(&array->context->core, ACTIONS[kind], array->base.label);
     cleave_transfer_desc wish;
     TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_transfer_desc"));
     call_ticket stub = ticket_or_block(wish.ticket);

@@ -21,4 +21,13 @@ cleave_status transfer_submit(cleave_array *array, cleave_array *other, transfer
 cleave_status transfer_copy(cleave_array *destination, cleave_array *source,
                             const cleave_transfer_desc *desc, call_ticket *stub);
 
+/* transfer_ranks.c */
+
+/* Has a download bring its box to every rank. The request then points into the arena. */
+cleave_status transfer_reach_all_ranks(const engine *core, arena *memory,
+                                       transfer_request *request);
+
+cleave_status transfer_own_part(transfer_kind kind, cleave_array *array, const void *host,
+                                const cleave_transfer_desc *desc, call_ticket *stub);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "api/balance.h"
 #include "api/boxes.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
@@ -216,6 +217,18 @@ static void describe_footprints(array_call *call, launch_request *request)
         *key++ = flags;
         request->footprints_may_vary |= use->boxes != NULL;
     }
+}
+
+uint64_t call_hash_uses(const array_call *call)
+{
+    uint64_t hash = 0;
+    for (const array_use *use = call->uses.items; use != call->uses.items + call->uses.count;
+         use++) {
+        hash = hash_word(hash, (uint64_t)use->array << 8 | use->access << 1 | use->no_halo);
+        for (int axis = 0; axis < 3; axis++)
+            hash = hash_word(hash, use->rule.reach[axis]);
+    }
+    return hash;
 }
 
 cleave_status call_plan(array_call *call, launch_placement where, planned *decided)

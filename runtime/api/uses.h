@@ -68,6 +68,8 @@ cleave_status call_declared_footprint(const array_call *call, uint32_t array, ar
                                       const block_range *blocks, footprint *print);
 
 void call_fix_piece(array_call *call, fixed_piece piece);
+/* For ranks to compare. */
+uint64_t call_hash_uses(const array_call *call);
 cleave_status call_plan(array_call *call, launch_placement where, planned *decided);
 
 #endif

@@ -64,6 +64,20 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = hash_word(hash, ((const unsigned char *)bytes)[i]);
+    return hash;
+}
+
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = hash_word(hash, (unsigned char)*text);
+    return hash;
+}
+
 /* Device addresses are kept as integers, since the host may not be able to follow them. */
 static inline void *pointer_at(uint64_t address)
 {

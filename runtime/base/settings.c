@@ -14,7 +14,7 @@ static const struct {
     const char *name;
     const char *fallback;
     const char *choices; /* parted by ", " */
-    bool is_size;
+    bool is_size, is_time;
 } table[SETTING_COUNT] = {
     [SETTING_DEVICES] = {.name = "CLEAVE_DEVICES", .fallback = "auto"},
     [SETTING_TRANSFERS] = {.name = "CLEAVE_TRANSFERS",
@@ -40,6 +40,7 @@ static const struct {
     [SETTING_TRACE_SHARED] = {.name = "CLEAVE_TRACE_SHARED"},
     [SETTING_RANK] = {.name = "CLEAVE_RANK"},
     [SETTING_RANK_COUNT] = {.name = "CLEAVE_RANK_COUNT"},
+    [SETTING_RANK_TIMEOUT] = {.name = "CLEAVE_RANK_TIMEOUT", .fallback = "1800", .is_time = true},
     [SETTING_RUN_REPORT] = {.name = "CLEAVE_RUN_REPORT"},
     [SETTING_RUN_QUIET] = {.name = "CLEAVE_RUN_QUIET"},
 };
@@ -93,6 +94,13 @@ static const char *read_decimal(const char *text, long double *amount)
         *amount += place * (*text - '0');
     }
     return text;
+}
+
+double setting_seconds(setting which)
+{
+    long double seconds = 0;
+    read_decimal(setting_text(which), &seconds);
+    return (double)seconds;
 }
 
 cleave_status setting_numbers(setting which, double *numbers, size_t room, size_t *count)
@@ -171,6 +179,9 @@ cleave_status settings_check(void)
                         table[which].name, value, table[which].choices);
         if (value && table[which].is_size && !parse_bytes(value, &bytes))
             return FAIL(CLEAVE_ERROR_ARGUMENT, "%s is '%s', but must be a size such as 512M or 4G",
+                        table[which].name, value);
+        if (value && table[which].is_time && *read_decimal(value, &(long double){0}))
+            return FAIL(CLEAVE_ERROR_ARGUMENT, "%s is '%s', but must be a number of seconds",
                         table[which].name, value);
     }
     return CLEAVE_OK;

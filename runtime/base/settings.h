@@ -21,6 +21,7 @@ typedef enum setting {
     SETTING_TRACE_SHARED, /* a trace that the cleave command has begun for all of its processes */
     SETTING_RANK,         /* these two are set by `cleave use --each`, for the program to read */
     SETTING_RANK_COUNT,
+    SETTING_RANK_TIMEOUT,
     SETTING_RUN_REPORT,
     SETTING_RUN_QUIET,
     SETTING_COUNT,
@@ -36,6 +37,9 @@ int setting_choice(setting which);
 
 /* For a variable that holds a size: its bytes, or 0. */
 uint64_t setting_bytes(setting which);
+
+/* For a variable that holds a time: its seconds, or 0. */
+double setting_seconds(setting which);
 
 /* For a variable that is set to a list such as "1, 2.5". Only `room` of the numbers are stored. */
 cleave_status setting_numbers(setting which, double *numbers, size_t room, size_t *count);

@@ -39,13 +39,13 @@ exec_array *array_at(const engine *core, uint64_t address, bool or_beside)
 {
     size_t index = arrays_up_to(core, address);
     if (index > 0 && !core->arrays[index - 1]->layout.tiles) {
-        const storage *store = core->arrays[index - 1]->stores;
+        const storage *store = &core->arrays[index - 1]->stores[core->own->index];
         uint64_t beside = or_beside ? max_u64(store->slack, 1) : 0;
         if (address - store->address < store->bytes + beside)
             return core->arrays[index - 1];
     }
     if (or_beside && index < core->array_count) {
-        const storage *store = core->arrays[index]->stores;
+        const storage *store = &core->arrays[index]->stores[core->own->index];
         if (store->address - address <= store->slack)
             return core->arrays[index];
     }
@@ -126,6 +126,7 @@ static cleave_status write_constants(partition *part, void *user)
 
 static cleave_status furnish(engine *core, exec_array *array, const array_origin *origin)
 {
+    array->first_own = core->own->index;
     array->storage_serial = ++core->storages_made;
     for (uint32_t p = 0; p < core->partition_count; p++)
         array->stores[p] = storage_for(array, origin, p);
@@ -144,7 +145,9 @@ cleave_status array_open(engine *core, exec_array *array, const array_origin *or
     array->stores = calloc(core->partition_count, sizeof(storage));
     if (!array->stores)
         return FAIL_NO_HOST_MEMORY();
-    cleave_status status = furnish(core, array, origin);
+    const collective call = {"create array", array->label,
+                             core->ranks ? layout_hash(&array->layout) : 0};
+    cleave_status status = team_agree(core->ranks, call, furnish(core, array, origin));
     if (status != CLEAVE_OK)
         array_close(core, array);
     return status;

@@ -18,6 +18,7 @@ typedef struct exec_array {
     array_state *state;
     mark *marks;             /* for each record of the state */
     storage *stores;         /* for each partition */
+    uint32_t first_own;      /* the partition whose addresses the program sees */
     uint64_t storage_serial; /* changes whenever their addresses do */
     cleave_access lent_for;  /* 0 unless the program has a pointer to it */
     /* Recent plans, and its number in each, for which its memory is in place. */
@@ -46,7 +47,7 @@ void array_swap_tiles(exec_array *a, exec_array *b);
 
 static inline uint64_t array_address(const exec_array *array)
 {
-    return array->layout.tiles ? 0 : array->stores[0].address;
+    return array->layout.tiles ? 0 : array->stores[array->first_own].address;
 }
 
 static inline plan_array array_for_planner(const exec_array *array)

@@ -71,8 +71,8 @@ static void remember(const demand *wanted, uint32_t number)
 
 static bool has_piece(const plan *steps, uint32_t index)
 {
-    for (uint32_t i = 0; i < steps->cut.piece_count; i++)
-        if (steps->cut.pieces[i].partition == index)
+    for (size_t i = 0; i < steps->step_count; i++)
+        if (steps->steps[i].kind == STEP_PIECE && steps->steps[i].partition == index)
             return true;
     return false;
 }
@@ -87,7 +87,8 @@ static bool lacks_memory(const demand *wanted, uint32_t number, const partition 
     const exec_array *array = wanted->arrays[number];
     const storage *store = &array->stores[part->index];
     if (!wanted->steps)
-        return (array->layout.tiles || part->index == 0) && store->bytes && !store->address;
+        return (array->layout.tiles || part->index == array->first_own) && store->bytes &&
+               !store->address;
     if (array->layout.tiles || is_remembered(wanted, number))
         return false;
     region bytes = bytes_wanted(wanted, number, part);
@@ -124,7 +125,7 @@ static cleave_status try_to_meet(engine *core, demand wanted)
 {
     uint32_t first = 0;
     uint32_t end = 0;
-    for (uint32_t p = 0; p < core->partition_count; p++) {
+    for (uint32_t p = core->members.first_own; p < core->members.end_own; p++) {
         for (uint32_t i = 0; end <= p && i < wanted.count; i++) {
             if (lacks_memory(&wanted, i, &core->partitions[p])) {
                 first = end ? first : p;
@@ -143,7 +144,9 @@ static cleave_status try_to_meet(engine *core, demand wanted)
 static cleave_status meet(engine *core, demand wanted)
 {
     cleave_status status = try_to_meet(core, wanted);
-    for (int round = 0; status == CLEAVE_ERROR_MEMORY && round < 2; round++) {
+    /* Other ranks would go on fetching from copies that this one had dropped. */
+    const int rounds = core->ranks ? 1 : 2;
+    for (int round = 0; status == CLEAVE_ERROR_MEMORY && round < rounds; round++) {
         TRY(round == 0 ? engine_drain(core) : drop_spare_copies(core, wanted));
         free_stale_pages(core);
         status = try_to_meet(core, wanted);

@@ -23,15 +23,15 @@ typedef struct batch {
 void batches_init(batches *self, engine *core)
 {
     self->queue.ops = core->ops;
-    self->queue.port = core->partitions[0].port;
+    self->queue.port = core->own->port;
     self->queue.id = core->partition_count * PARTITION_LANES;
     self->queue.trouble = &core->trouble;
     lane_init(&self->queue);
     self->hand.lanes = &self->queue;
     self->hand.lane_count = 1;
-    self->hand.place = &core->partitions[0].place;
+    self->hand.place = &core->own->place;
     worker_init(&self->hand);
-    self->plays.ops = core->partitions[0].traits.graphs;
+    self->plays.ops = core->own->traits.graphs;
     self->plays.is_eager = core->options.replay == CLEAVE_ALWAYS;
     pthread_mutex_init(&self->lock, NULL);
 }
@@ -169,8 +169,7 @@ static cleave_status open_batch(batches *self, const batch_entry *entry, const m
         *made = (batch){.owner = self, .memory = &work->memory, .last_but_one = self->latest[1]};
     cleave_status status = made ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
     if (made && entry->job->call->stub)
-        status =
-            ticket_cover(entry->job->call->stub, entry->job->core->partitions, &self->queue, work);
+        status = ticket_cover(entry->job->call->stub, entry->job->core->own, &self->queue, work);
     if (status == CLEAVE_OK && !join(made, entry))
         status = FAIL_NO_HOST_MEMORY();
     if (status != CLEAVE_OK) {

@@ -5,8 +5,8 @@
 
 #include "exec/host_uses.h"
 #include "exec/partition.h"
+#include "exec/roster.h"
 #include "plan/planner.h"
-#include "topology/selection.h"
 
 #include <cleave/context.h>
 
@@ -25,11 +25,14 @@ typedef enum host_function_state {
 
 typedef struct engine {
     engine_options options;
-    selection chosen;
+    team *ranks;      /* or NULL */
+    selection chosen; /* by this rank */
+    roster members;
     host_map host;
     const backend *ops;
-    partition *partitions;
+    partition *partitions; /* of all ranks. Those of others are only described */
     uint32_t partition_count;
+    partition *own, *own_end;
     planner *plans;
     failure trouble;
     /* A device is stuck in work that will never end. Any call to it might block, so none is made,
@@ -50,24 +53,34 @@ typedef struct engine {
     size_t array_count, array_capacity;
 } engine;
 
-/* Takes over the selection, whatever the result. Call engine_stop after a failure too. */
+static inline bool engine_owns(const engine *core, uint32_t index)
+{
+    return index >= core->members.first_own && index < core->members.end_own;
+}
+
+/* Of an engine that is zeroed but for its ranks. Takes over the selection, whatever the result.
+ * Call engine_stop after a failure too. */
 cleave_status engine_start(engine *core, const selection *chosen, engine_options options);
 /* Its arrays and tickets must be gone. */
 void engine_stop(engine *core);
 
-/* One that cuts as the engine's own does. */
+/* One that cuts as the engine's own does, and plans the steps of all ranks. */
 cleave_status engine_create_planner(const engine *core, planner **plans);
 
 /* Waits for everything enqueued so far. Draining also reports the first failure of any of it. */
 void engine_wait(engine *core);
 cleave_status engine_drain(engine *core);
 
-/* Runs `errand` on the issuers of partitions first to end - 1, all at once. From any thread. */
+/* Runs `errand` on the issuers of this rank's partitions from first to end - 1, all at once. From
+ * any thread. */
 typedef cleave_status (*partition_errand)(partition *part, void *user);
 cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
                                    partition_errand errand, void *user);
 
 /* Waits for all work on the devices of partitions first to end - 1, the program's own too. */
 cleave_status engine_settle(engine *core, uint32_t first, uint32_t end);
+
+/* In a table with an entry for each partition, fills in those of the other ranks. */
+void engine_share_table(engine *core, const char *action, void *entries, size_t entry_bytes);
 
 #endif

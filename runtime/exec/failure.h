@@ -2,13 +2,14 @@
 #ifndef EXEC_FAILURE_H
 #define EXEC_FAILURE_H
 
-#include "base/error.h"
+#include "ranks/team.h"
 
 #include <stdatomic.h>
 
 typedef struct failure {
     atomic_bool claimed;
     atomic_bool happened; /* set once the rest can be read */
+    team *ranks;          /* if there are any, they cannot go on, so a failure ends the job */
     cleave_status status;
     char message[ERROR_MESSAGE_BYTES];
 } failure;

@@ -10,14 +10,14 @@ static cleave_status raise_fence(engine *core, int lane_index, command *work)
     mark replayed = replay_interrupt(core);
     if (work)
         mark_list_add(&work->memory, &work->waits, replayed);
-    for (uint32_t p = 0; work && p < core->partition_count; p++)
+    for (partition *part = core->own; work && part != core->own_end; part++)
         for (int i = 0; i < PARTITION_LANES; i++)
-            mark_list_add(&work->memory, &work->waits, lane_latest(&core->partitions[p].lanes[i]));
+            mark_list_add(&work->memory, &work->waits, lane_latest(&part->lanes[i]));
     if (!work || work->memory.failed) {
         command_destroy(work);
         return FAIL_NO_HOST_MEMORY();
     }
-    core->fence = lane_enqueue(&core->partitions[0].lanes[lane_index], work);
+    core->fence = lane_enqueue(&core->own->lanes[lane_index], work);
     return CLEAVE_OK;
 }
 
@@ -26,7 +26,7 @@ cleave_status engine_fence(engine *core, exec_ticket *stub)
     TRY(failure_status(&core->trouble));
     TRY(raise_fence(core, LANE_COMPUTE, command_create()));
     if (stub) {
-        TRY(ticket_cover_lane(stub, &core->partitions[0], core->fence.queue));
+        TRY(ticket_cover_lane(stub, core->own, core->fence.queue));
         core->fence = lane_latest(core->fence.queue);
     }
     return CLEAVE_OK;
@@ -60,7 +60,7 @@ cleave_status engine_call_on_host(engine *core, void (*run)(void *data), const v
 {
     TRY(failure_status(&core->trouble));
     /* The copier has nothing else to do meanwhile, and the issuer stays free for errands. */
-    TRY(partition_prepare_copier(&core->partitions[0]));
+    TRY(partition_prepare_copier(core->own));
     command *work = command_create();
     if (work) {
         host_function call = {core, run, arena_copy(&work->memory, data, bytes, 1)};
@@ -68,7 +68,7 @@ cleave_status engine_call_on_host(engine *core, void (*run)(void *data), const v
         work->data = arena_copy(&work->memory, &call, 1, sizeof call);
     }
     if (work && core->observer)
-        observe_command(core, NULL, &core->partitions[0], LANE_HOST_OUT, work);
+        observe_command(core, NULL, core->own, LANE_HOST_OUT, work);
     TRY(raise_fence(core, LANE_HOST_OUT, work));
     mark_list end = {.items = &core->fence, .count = 1};
     failure_note(&core->trouble, host_uses_add(&core->uses, (span){0, UINT64_MAX}, true, &end));
@@ -77,7 +77,7 @@ cleave_status engine_call_on_host(engine *core, void (*run)(void *data), const v
 
 bool engine_may_await_host(engine *core)
 {
-    return !mark_is_done(lane_latest(&core->partitions[0].lanes[LANE_HOST_OUT]));
+    return !mark_is_done(lane_latest(&core->own->lanes[LANE_HOST_OUT]));
 }
 
 void engine_begin_lull(engine *core)

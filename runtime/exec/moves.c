@@ -1,8 +1,9 @@
 /* The commands of uploads, downloads, gathers and folds, whether direct or through a staging ring.
  * A fold is a gather whose last copy combines. */
-#include "exec/submission.h"
+#include "exec/copies.h"
 
 #include "base/numbers.h"
+#include "exec/mail.h"
 #include "exec/routes.h"
 
 /* A quarter of a ring, so that filling, copying and draining overlap. */
@@ -11,87 +12,6 @@ static const uint64_t CHUNKS_IN_A_RING = 4;
 static const uint64_t SHORT_CHUNK_BYTES = 2 * MIB;
 /* How much of a download's destination gets its pages at a time: some for every copy thread. */
 static const uint64_t POPULATED_BYTES = 96 * MIB;
-
-typedef struct copy_data {
-    copy_list copies;
-    bool from_peers;
-    bool is_foreign;     /* one end is the program's own device memory, on any GPU */
-    const folder *folds; /* NULL for plain copies */
-    atomic_kind atomic;
-    pool_seat seat;   /* on the host */
-    span to_populate; /* of the program's memory, before the copies */
-} copy_data;
-
-static cleave_status run_copies(void *data, lane *queue)
-{
-    const copy_data *work = data;
-    if (work->folds)
-        return folder_enqueue(work->folds, queue->stream, work->atomic, work->copies.items,
-                              work->copies.count);
-    if (work->is_foreign)
-        return queue->ops->foreign->copy(queue->stream, work->copies.items, work->copies.count);
-    if (!queue->on_host)
-        return queue->ops->copy(queue->port, queue->stream, work->copies.items, work->copies.count,
-                                work->from_peers);
-    copy_pool_populate(work->seat, work->to_populate);
-    copy_pool_copy(work->seat, work->copies.items, work->copies.count);
-    return CLEAVE_OK;
-}
-
-static command *copy_command(void)
-{
-    command *work = command_create();
-    if (work) {
-        work->run = run_copies;
-        work->data = ARENA_NEW(&work->memory, copy_data, 1);
-    }
-    return work;
-}
-
-static void add_copy(command *work, strided_copy copy)
-{
-    copy_data *data = work ? work->data : NULL;
-    if (!data)
-        return;
-    ARENA_PUSH(&work->memory, &data->copies, copy);
-    work->copied_bytes += strided_bytes(&copy);
-}
-
-/* For the command that writes the step's own storage. */
-static void fold_if_asked(const submission *job, const plan_step *step, command *work)
-{
-    copy_data *data = work ? work->data : NULL;
-    if (data && step->kind == STEP_FOLD) {
-        data->folds = &job->core->partitions[step->partition].folds;
-        data->atomic = step->atomic;
-    }
-}
-
-static void add_host_waits(const submission *job, command *work)
-{
-    for (size_t i = 0; work && i < job->host_waits.count; i++)
-        mark_list_add(&work->memory, &work->waits, job->host_waits.items[i]);
-}
-
-static uint64_t base_of(const submission *job, uint32_t array, uint32_t partition_index)
-{
-    return array == PLAN_NO_ARRAY ? job->call->host.addresses.start
-                                  : job->call->arrays[array]->stores[partition_index].address;
-}
-
-strided_copy move_copy(const submission *job, const plan_step *step, const plan_move *move,
-                       size_t index)
-{
-    strided_copy copy = move->copies.items[index];
-    copy.to.start += base_of(job, move->to_array, step->partition);
-    copy.from.start += base_of(job, move->from_array, move->source);
-    return copy;
-}
-
-static bool is_on_a_gpu(const submission *job, const plan_step *step)
-{
-    return !step_is_between_partitions(step) && job->call->host.cuda_index >= 0;
-}
 
 static cleave_status is_direct(const submission *job, const plan_step *step, uint32_t source,
                                bool *direct)
@@ -115,14 +35,6 @@ static ring_use ring_of(const plan_step *step)
     if (step_is_between_partitions(step))
         return RING_STEPS;
     return step->kind == STEP_UPLOAD ? RING_UPLOADS : RING_DOWNLOADS;
-}
-
-static uint64_t bytes_from(const plan_step *step, uint32_t source)
-{
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < step->moves.count; i++)
-        bytes += step->moves.items[i].source == source ? step->moves.items[i].bytes : 0;
-    return bytes;
 }
 
 /* For an upload or a download of pageable memory, all partitions pin at once. */
@@ -175,73 +87,9 @@ cleave_status moves_prepare(submission *job, const plan_step *step)
     if (step->kind == STEP_FOLD && !job->core->partitions[here].folds.kernel)
         TRY(engine_on_partitions(job->core, here, here + 1, open_folder, NULL));
     for (size_t i = 0; i < step->moves.count; i++)
-        TRY(prepare_move(job, step, &step->moves.items[i]));
+        TRY((move_is_mail(job->core, step, &step->moves.items[i]) ? mail_prepare : prepare_move)(
+            job, step, &step->moves.items[i]));
     return CLEAVE_OK;
-}
-
-/* How far a step's staged moves from one source have come. They share their chunks. */
-typedef struct progress {
-    uint32_t source;
-    size_t move, copy;
-    uint64_t done;
-    uint64_t chunk_bytes;
-    span unpopulated; /* of a download's destination */
-} progress;
-
-static bool find_next_copy(const plan_step *step, progress *at)
-{
-    for (; at->move < step->moves.count; at->move++, at->copy = 0) {
-        const plan_move *move = &step->moves.items[at->move];
-        if (move->source == at->source && at->copy < move->copies.count)
-            return true;
-    }
-    return false;
-}
-
-/* Fills the two halves of a chunk, whose buffer is at address 0 for now. Returns its bytes. */
-static uint64_t pack_chunk(const submission *job, const plan_step *step, progress *at,
-                           command *send, command *receive)
-{
-    uint64_t room = at->chunk_bytes;
-    uint64_t used = 0;
-    while (used < room && find_next_copy(step, at)) {
-        strided_copy whole = move_copy(job, step, &step->moves.items[at->move], at->copy);
-        strided_copy part = strided_part(&whole, at->done, room - used);
-        strided_copy packing = part;
-        strided_copy unpacking = part;
-        packing.to = unpacking.from = strided_packed(&part, used);
-        add_copy(send, strided_simplify(packing));
-        add_copy(receive, strided_simplify(unpacking));
-        used = round_up(used + strided_bytes(&part), STAGING_ALIGNMENT);
-        at->done = (at->done + strided_bytes(&part)) % strided_bytes(&whole);
-        at->copy += at->done == 0;
-    }
-    return used;
-}
-
-static void place_chunk(uint64_t address, copy_data *packing, copy_data *unpacking)
-{
-    for (size_t i = 0; i < packing->copies.count; i++)
-        packing->copies.items[i].to.start += address;
-    for (size_t i = 0; i < unpacking->copies.count; i++)
-        unpacking->copies.items[i].from.start += address;
-}
-
-/* One half of a chunk. That which touches the program's memory runs on the host, unless that memory
- * is a GPU's. Returns its lane. */
-static int finish_half(submission *job, const plan_step *step, bool is_programs, int device_lane,
-                       uint32_t memory, command *half)
-{
-    if (!is_programs) {
-        submission_add_edges(job, step, memory, half);
-        return device_lane;
-    }
-    add_host_waits(job, half);
-    ((copy_data *)half->data)->is_foreign = is_on_a_gpu(job, step);
-    if (is_on_a_gpu(job, step))
-        return (int)step->lane;
-    ((copy_data *)half->data)->seat = job->core->partitions[step->partition].seat;
-    return step->kind == STEP_UPLOAD ? LANE_HOST_IN : LANE_HOST_OUT;
 }
 
 /* Of a copy to the program's memory, whose strides are positive. */
@@ -261,8 +109,9 @@ static span destination_to_populate(const submission *job, const plan_step *step
     if (step->kind != STEP_DOWNLOAD || is_on_a_gpu(job, step))
         return (span){0};
     uint64_t bytes = 0;
-    for (size_t i = 0; i < job->steps->step_count; i++)
-        bytes += bytes_from(&job->steps->steps[i], job->steps->steps[i].partition);
+    for (const plan_step *one = job->steps->steps; one < job->steps->steps + job->steps->step_count;
+         one++)
+        bytes += one->kind == STEP_DOWNLOAD ? bytes_from(one, one->partition) : 0;
     span hull = {all.end, all.start};
     for (size_t m = 0; bytes == all.end - all.start && m < step->moves.count; m++) {
         for (size_t i = 0; i < step->moves.items[m].copies.count; i++) {
@@ -361,6 +210,10 @@ cleave_status moves_enqueue(submission *job, const plan_step *step)
     cleave_status status = CLEAVE_OK;
     for (size_t i = 0; status == CLEAVE_OK && i < step->moves.count; i++) {
         const plan_move *move = &step->moves.items[i];
+        if (move_is_mail(job->core, step, move)) {
+            status = mail_enqueue(job, step, move);
+            continue;
+        }
         bool direct = false;
         status = is_direct(job, step, move->source, &direct);
         count_move(&job->core->stats, step, move, direct);

@@ -12,7 +12,8 @@ typedef struct observer {
     timeline *trace; /* or NULL */
     bool has_tool;
     _Atomic uint64_t calls;
-    device_clock clocks[]; /* for each device, if it is a GPU that is traced */
+    const char *lane_names[PARTITION_LANES]; /* NULL for those that are not used */
+    device_clock clocks[];                   /* for each device, if it is a GPU that is traced */
 } observer;
 
 static _Thread_local const observed_call *current_call;
@@ -66,12 +67,15 @@ cleave_status observer_start(engine *core, const char *trace, bool keeps_content
     if (!trace)
         return CLEAVE_OK;
     TRY(engine_on_partitions(core, 0, core->partition_count, open_clock, self));
+    for (int i = 0; i < PARTITION_LANES; i++)
+        self->lane_names[i] =
+            core->ranks || i < DEVICE_LANES || i >= ISSUER_LANES ? LANE_NAMES[i] : NULL;
     return timeline_open(&(timeline_desc){.path = trace,
                                           .keeps_contents = keeps_contents,
                                           .description = core->chosen.description,
                                           .partition_count = core->partition_count,
                                           .lane_count = PARTITION_LANES,
-                                          .lane_names = LANE_NAMES,
+                                          .lane_names = self->lane_names,
                                           .is_on_gpus = device_is_gpu(core->partitions[0].device),
                                           .is_wedged = &core->wedged,
                                           .device_name = device_name,

@@ -4,12 +4,13 @@
 
 #include <stdio.h>
 
-_Static_assert(PARTITION_LANES == 8, "each lane needs a name below");
+_Static_assert(PARTITION_LANES == 13, "each lane whose commands run needs a name below");
 const char *const LANE_NAMES[PARTITION_LANES] = {
     [LANE_COMPUTE] = "compute",          [LANE_EDGE] = "edges",
     [LANE_INBOUND] = "inbound",          [LANE_OUTBOUND] = "outbound",
     [LANE_SENDING] = "sending",          [LANE_HOST_IN] = "host: uploads",
-    [LANE_HOST_OUT] = "host: downloads", [LANE_HOST_MERGE] = "host: reductions"};
+    [LANE_HOST_OUT] = "host: downloads", [LANE_HOST_MERGE] = "host: reductions",
+    [LANE_POST_OUT] = "ranks: sends",    [LANE_POST_IN] = "ranks: receives"};
 
 void name_call(const observed_call *call, char name[OBSERVED_NAME_BYTES])
 {
@@ -22,13 +23,14 @@ const char *name_command(const submission *job, int lane_index, const observed_c
     static const char *const names[] = {
         [STEP_GATHER] = "fetch", [STEP_UPLOAD] = "upload", [STEP_DOWNLOAD] = "download",
         [STEP_FILL] = "fill",    [STEP_REDUCE] = "reduce", [STEP_IDENTITY] = "identity",
-        [STEP_FOLD] = "fold"};
+        [STEP_FOLD] = "fold",    [STEP_SEND] = "send",     [STEP_RECEIVE] = "receive"};
     if (!job)
         return "host function";
     if (job->step->kind != STEP_PIECE)
-        return lane_index == LANE_SENDING      ? "send"
-               : lane_index == LANE_HOST_MERGE ? "merge"
-                                               : names[job->step->kind];
+        return lane_index == LANE_SENDING                                  ? "send"
+               : lane_index == LANE_POST_OUT || lane_index == LANE_POST_IN ? "post"
+               : lane_index == LANE_HOST_MERGE                             ? "merge"
+                                                                           : names[job->step->kind];
     if (job->call->kernel)
         return job->call->kernel->name;
     return call && call->subject ? call->subject : "piece";
@@ -103,6 +105,8 @@ static void describe_moves(const submission *job, const command *work, json_text
     json_add_number(text, "],\"bytes\":", work->copied_bytes ? work->copied_bytes : bytes);
     if (work->copied_bytes)
         json_add_string(text, ",\"route\":", work->staged_from ? "staged" : "direct");
+    if (step_has_peer(step))
+        json_add_number(text, ",\"peer\":", step->peer);
     if (!step_is_between_partitions(step))
         return;
     json_add(text, ",\"from\":[");

@@ -4,8 +4,11 @@
 
 /* Enough to fill a link of PCIe 5. More only take cores from the program. */
 static const uint64_t COPY_THREADS_FOR_A_GPU = 12;
+/* All ranks must cut messages alike, so these don't depend on the device. */
+static const uint64_t SMALLEST_MAIL_BYTES = 512 * KIB;
+static const uint64_t LARGEST_MAIL_RING_BYTES = 64 * MIB;
 
-void partition_init(partition *part, failure *trouble)
+void partition_init(partition *part, failure *trouble, bool has_other_ranks)
 {
     for (uint32_t i = 0; i < PARTITION_LANES; i++) {
         lane *queue = &part->lanes[i];
@@ -16,10 +19,10 @@ void partition_init(partition *part, failure *trouble)
         lane_init(queue);
     }
     part->issuer.lanes = part->lanes;
-    part->issuer.lane_count = DEVICE_LANES;
+    part->issuer.lane_count = has_other_ranks ? ISSUER_LANES : DEVICE_LANES;
     part->issuer.owns_core = true;
-    part->copier.lanes = part->lanes + DEVICE_LANES;
-    part->copier.lane_count = PARTITION_LANES - DEVICE_LANES;
+    part->copier.lanes = part->lanes + ISSUER_LANES;
+    part->copier.lane_count = PARTITION_LANES - ISSUER_LANES;
     part->issuer.place = part->copier.place = &part->place;
     worker_init(&part->issuer);
     worker_init(&part->copier);
@@ -66,7 +69,9 @@ cleave_status partition_open(partition *part, void *unused)
     (void)unused;
     cleave_status status = part->ops->open(part->slice, &part->port, &part->traits);
     part->is_open = status == CLEAVE_OK;
-    for (int i = 0; status == CLEAVE_OK && i < PLAN_LANES; i++) {
+    part->rings[RING_DEVICE_MAIL].on_port = part->port;
+    /* Most programs never use the last, whose stream is made at its first use. */
+    for (int i = 0; status == CLEAVE_OK && i < LANE_SENDING; i++) {
         part->lanes[i].port = part->port;
         status = part->ops->stream_create(part->port, i != LANE_COMPUTE, &part->lanes[i].stream);
     }
@@ -114,20 +119,22 @@ void partition_destroy(partition *part)
     placement_release(&part->place);
 }
 
-static uint64_t ring_size_for(const partition *part, uint64_t bytes)
+static uint64_t ring_size_for(const partition *part, ring_use use, uint64_t bytes)
 {
+    if (use == RING_MAIL || use == RING_DEVICE_MAIL)
+        return staging_size_for(max_u64(bytes, SMALLEST_MAIL_BYTES), LARGEST_MAIL_RING_BYTES);
     /* Partitions that share a link keep it busy between them. */
     return staging_size_for(bytes, part->traits.staging_bytes / (part->shares_device ? 2 : 1));
 }
 
 bool partition_ring_suits(const partition *part, ring_use use, uint64_t bytes)
 {
-    return part->rings[use].bytes >= ring_size_for(part, bytes);
+    return part->rings[use].bytes >= ring_size_for(part, use, bytes);
 }
 
 cleave_status partition_grow_ring(partition *part, ring_use use, uint64_t bytes)
 {
-    return staging_grow(&part->rings[use], part->ops, ring_size_for(part, bytes));
+    return staging_grow(&part->rings[use], part->ops, ring_size_for(part, use, bytes));
 }
 
 typedef struct ring_errand {

@@ -11,9 +11,15 @@
 
 /* The planner's lanes come first. */
 enum {
-    LANE_SENDING = PLAN_LANES, /* stages what others fetch; its stream is made at first use */
-    DEVICE_LANES,
-    LANE_HOST_IN = DEVICE_LANES, /* these two copy between pageable and pinned host memory */
+    DEVICE_LANES = PLAN_LANES,
+    /* For other ranks. The issuer serves these too, which saves handing a halo between threads. */
+    LANE_POST_OUT = DEVICE_LANES,
+    LANE_SENT,
+    LANE_POST_IN,
+    LANE_RECEIVED,
+    LANE_COMBINE, /* finishes reductions */
+    ISSUER_LANES,
+    LANE_HOST_IN = ISSUER_LANES, /* these two copy between pageable and pinned host memory */
     LANE_HOST_OUT,
     LANE_HOST_MERGE, /* adds up the parts of reductions */
     PARTITION_LANES
@@ -23,7 +29,9 @@ enum {
 typedef enum ring_use {
     RING_UPLOADS,
     RING_DOWNLOADS,
-    RING_STEPS, /* transfers between partitions, and reductions */
+    RING_STEPS,       /* transfers between partitions, and reductions */
+    RING_MAIL,        /* to and from other ranks */
+    RING_DEVICE_MAIL, /* the same, in device memory */
     PARTITION_RINGS
 } ring_use;
 
@@ -57,7 +65,7 @@ typedef struct partition {
 } partition;
 
 /* The fields above `port`, the placement and the capacity are the caller's to set. */
-void partition_init(partition *part, failure *trouble);
+void partition_init(partition *part, failure *trouble, bool has_other_ranks);
 /* Gives partitions that are near the same CPUs one pool, with their share of `cpus` threads. */
 cleave_status partitions_form_pools(partition *parts, uint32_t count, uint32_t cpus);
 /* Errands for its issuer. Finishing waits for its streams and destroys them; closing comes once

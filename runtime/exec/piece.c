@@ -91,18 +91,18 @@ static void make_launch(submission *job, const plan_piece *piece, command *work)
  * plain launch's do. So pieces that compete for one GPU's multiprocessors start together. */
 bool pieces_start_together(const submission *job)
 {
-    const partition *first = job->core->partitions;
+    const partition *first = job->core->own;
     return job->call->kernel && job->call->kernel->marches && job->core->chosen.device_count == 1 &&
            first->slice == first->device && device_is_gpu(first->device);
 }
 
 static void start_together(submission *job, command *work)
 {
-    const plan_cut *cut = &job->steps->cut;
-    const engine *core = job->core;
-    for (uint32_t i = 0; !job->has_begun_pieces && i < cut->piece_count; i++)
-        mark_list_add(&job->scratch, &job->before_pieces,
-                      lane_latest(&core->partitions[cut->pieces[i].partition].lanes[LANE_COMPUTE]));
+    const plan_step *end = job->steps->steps + job->steps->step_count;
+    for (const plan_step *step = job->steps->steps; !job->has_begun_pieces && step < end; step++)
+        if (step->kind == STEP_PIECE)
+            mark_list_add(&job->scratch, &job->before_pieces,
+                          lane_latest(&job->core->partitions[step->partition].lanes[LANE_COMPUTE]));
     job->has_begun_pieces = true;
     for (size_t i = 0; i < job->before_pieces.count; i++)
         mark_list_add(&work->memory, &work->waits, job->before_pieces.items[i]);

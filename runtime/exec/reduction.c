@@ -95,7 +95,8 @@ static cleave_status begin_total(submission *job)
     total->call = *job->call->reduction;
     total->references = 1;
     pthread_mutex_init(&total->lock, NULL);
-    total->parts_left = reduction_parts(job->steps, job->steps->step_count);
+    total->parts_left =
+        reduction_parts(job->steps, job->steps->step_count) + (job->core->ranks != NULL);
     return CLEAVE_OK;
 }
 
@@ -161,6 +162,60 @@ cleave_status reduction_merge_all(submission *job, partition *part, staging_leas
     TRY(submission_enqueue(job, part, LANE_HOST_MERGE, merge));
     staging_give_back(lease, lane_latest(&part->lanes[LANE_HOST_MERGE]));
     return CLEAVE_OK;
+}
+
+typedef struct combined_total {
+    running_total *own;
+    combining progress;
+    reduce_partial incoming;
+} combined_total;
+
+static void merge_partials(void *into, const void *other, size_t bytes)
+{
+    (void)bytes;
+    reduce_merge(into, other);
+}
+
+static bool has_all_ranks(void *data)
+{
+    combined_total *work = data;
+    const reduction_call *call = &work->own->call;
+    if (!combining_advance(&work->progress))
+        return false;
+    reduce_finish(&work->own->merged, call->operation, call->type, call->result);
+    return true;
+}
+
+static void release_combined(void *data)
+{
+    release_total(((combined_total *)data)->own);
+}
+
+cleave_status reduction_combine(submission *job)
+{
+    engine *core = job->core;
+    if (!job->total)
+        TRY(begin_total(job));
+    command *work = command_create();
+    combined_total *data = work ? ARENA_NEW(&work->memory, combined_total, 1) : NULL;
+    if (data) {
+        data->own = job->total;
+        data->own->references++;
+        data->progress = (combining){.current = {.ranks = core->ranks,
+                                                 .stamp = job->stamp,
+                                                 .channel = CHANNEL_OF_REDUCTIONS,
+                                                 .count = sizeof(reduce_partial)},
+                                     .total = &data->own->merged,
+                                     .incoming = &data->incoming,
+                                     .merge = merge_partials};
+        work->data = data;
+        work->is_due = has_all_ranks;
+        work->release = release_combined;
+        for (partition *part = core->own; part != core->own_end; part++)
+            mark_list_add(&work->memory, &work->waits, lane_latest(&part->lanes[LANE_HOST_MERGE]));
+    }
+    job->step = NULL;
+    return submission_enqueue(job, core->own, LANE_COMBINE, work);
 }
 
 void reduction_close(submission *job)

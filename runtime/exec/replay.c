@@ -30,8 +30,8 @@ typedef struct replayer {
 
 cleave_status replay_start(engine *core)
 {
-    for (uint32_t p = 0; p < core->partition_count; p++)
-        if (!core->partitions[p].traits.graphs)
+    for (partition *part = core->own; part != core->own_end; part++)
+        if (!part->traits.graphs)
             return CLEAVE_OK;
     if (core->options.replay == CLEAVE_NEVER || core->options.is_tracing)
         return CLEAVE_OK;

@@ -15,6 +15,7 @@ const char *route_reason(route way)
     static const char *const reasons[] = {
         [ROUTE_UNKNOWN] = "",
         [ROUTE_DIRECT] = "",
+        [ROUTE_OTHER_RANK] = "they are in different ranks",
         [ROUTE_FORCED] = "staging is forced",
         [ROUTE_NO_ACCESS] = "the GPUs have no peer access",
         [ROUTE_REFUSED] = "the driver refused peer access",
@@ -144,7 +145,9 @@ static cleave_status open_link(engine *core, uint32_t one, uint32_t other)
 cleave_status route_find(engine *core, uint32_t reader, uint32_t owner, route *way)
 {
     *way = reader != owner && core->options.always_stage ? ROUTE_FORCED : ROUTE_DIRECT;
-    if (*way == ROUTE_FORCED || !core->ops->reach_peer ||
+    if (!engine_owns(core, reader) || !engine_owns(core, owner))
+        *way = ROUTE_OTHER_RANK;
+    if (*way != ROUTE_DIRECT || !core->ops->reach_peer ||
         core->partitions[reader].device == core->partitions[owner].device)
         return CLEAVE_OK;
     if (*entry_for(core, reader, owner) == ROUTE_UNKNOWN)

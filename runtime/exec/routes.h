@@ -9,6 +9,7 @@ typedef enum route {
     ROUTE_UNKNOWN,
     ROUTE_DIRECT,
     /* The rest are staged. */
+    ROUTE_OTHER_RANK,
     ROUTE_FORCED,
     ROUTE_NO_ACCESS,
     ROUTE_REFUSED,

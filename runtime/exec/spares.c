@@ -48,8 +48,7 @@ static void free_from(engine *core, spare **link)
 
 bool spares_keep(engine *core, exec_array *array)
 {
-    uint64_t room =
-        min_u64(MOST_SPARE_BYTES, core->partitions[0].capacity_bytes / SHARES_OF_A_PARTITION);
+    uint64_t room = min_u64(MOST_SPARE_BYTES, core->own->capacity_bytes / SHARES_OF_A_PARTITION);
     spare *kept = array->stores[0].bytes <= room ? malloc(sizeof *kept) : NULL;
     if (!kept)
         return false;

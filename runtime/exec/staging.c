@@ -20,21 +20,33 @@ uint64_t staging_size_for(uint64_t transfer_bytes, uint64_t largest)
 cleave_status staging_grow(staging_ring *ring, const backend *ops, uint64_t bytes)
 {
     void *buffer = NULL;
-    TRY(ops->allocate_host(bytes, &buffer));
-    if (ring->buffer)
-        ring->outgrown[ring->outgrown_count++] = ring->buffer;
-    ring->buffer = buffer;
+    uint64_t address = 0;
+    TRY(ring->on_port ? ops->allocate(ring->on_port, bytes, &address)
+                      : ops->allocate_host(bytes, &buffer));
+    if (ring->buffer) {
+        ring->outgrown[ring->outgrown_count].buffer = ring->buffer;
+        ring->outgrown[ring->outgrown_count++].bytes = ring->bytes;
+    }
+    ring->buffer = ring->on_port ? pointer_at(address) : buffer;
     ring->bytes = bytes;
     memset(ring->readers, 0, sizeof ring->readers);
     return CLEAVE_OK;
 }
 
+static void free_buffer(const staging_ring *ring, const backend *ops, void *buffer, uint64_t bytes)
+{
+    if (ring->on_port)
+        ops->free(ring->on_port, address_of(buffer), bytes);
+    else
+        ops->free_host(buffer);
+}
+
 void staging_close(staging_ring *ring, const backend *ops)
 {
     for (size_t i = 0; i < ring->outgrown_count; i++)
-        ops->free_host(ring->outgrown[i]);
+        free_buffer(ring, ops, ring->outgrown[i].buffer, ring->outgrown[i].bytes);
     if (ring->buffer)
-        ops->free_host(ring->buffer);
+        free_buffer(ring, ops, ring->buffer, ring->bytes);
 }
 
 staging_lease staging_take(staging_ring *ring, uint64_t bytes, command *writer)

@@ -12,12 +12,16 @@ enum {
 };
 
 typedef struct staging_ring {
+    backend_port *on_port; /* whose memory it is in, in place of the host's; or NULL */
     void *buffer;
     uint64_t bytes;
     size_t next_cell;
     mark readers[STAGING_CELLS]; /* the last command that reads each cell */
     /* Kept to the end: commands may still use them, and freeing would wait for the whole GPU. */
-    void *outgrown[STAGING_DOUBLINGS];
+    struct {
+        void *buffer;
+        uint64_t bytes;
+    } outgrown[STAGING_DOUBLINGS];
     size_t outgrown_count;
 } staging_ring;
 

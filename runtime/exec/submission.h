@@ -13,8 +13,10 @@ typedef struct submission {
     mark_list host_waits;    /* for whatever touches the program's memory */
     mark_list before_pieces; /* the end of what the compute lanes had before the first piece */
     bool has_begun_pieces;
-    bool routes_changed;         /* while it was being prepared */
-    struct running_total *total; /* of a reduction */
+    bool routes_changed;           /* while it was being prepared */
+    struct running_total *total;   /* of a reduction */
+    call_stamp stamp;              /* if there are other ranks */
+    const staging_ring *mail_ring; /* the latest that was made ready */
     arena scratch;
 } submission;
 
@@ -46,6 +48,8 @@ copy_list reduction_items(const submission *job, const plan_step *step, arena *m
 /* Where a graph writes all the parts' results to one lease, which this gives back. */
 cleave_status reduction_merge_all(submission *job, partition *part, staging_lease lease,
                                   mark written);
+/* After the last step, if there are other ranks: adds up their totals. */
+cleave_status reduction_combine(submission *job);
 /* After the last step, whatever came of them. */
 void reduction_close(submission *job);
 

@@ -1,5 +1,6 @@
 #include "exec/submission.h"
 
+#include "base/numbers.h"
 #include "exec/observer.h"
 #include "exec/replay.h"
 
@@ -80,14 +81,35 @@ static cleave_status check_loans(const submission *job)
     return CLEAVE_OK;
 }
 
-static cleave_status prepare(submission *job)
+static cleave_status make_room(submission *job)
 {
-    TRY(failure_status(&job->core->trouble));
-    TRY(check_loans(job));
     TRY(arrays_back(job->core, job->steps, job->call->arrays));
     TRY(prepare_steps(job));
     job->step_marks = ARENA_NEW(&job->scratch, mark, job->steps->step_count);
     return job->step_marks ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+}
+
+static call_stamp enter_in_journal(const submission *job)
+{
+    const exec_call *call = job->call;
+    uint64_t details = hash_word(call->details, job->steps->digest);
+    for (uint32_t i = 0; i < job->steps->array_count; i++)
+        details = hash_word(details, call->arrays[i]->storage_serial);
+    return journal_add(&job->core->ranks->calls, call->action ? call->action : "move",
+                       call->subject, details);
+}
+
+/* The other ranks go on without asking, so what only this one refuses is the end of the job. */
+static cleave_status prepare(submission *job)
+{
+    TRY(failure_status(&job->core->trouble));
+    TRY(check_loans(job));
+    cleave_status status = make_room(job);
+    if (job->core->ranks && status != CLEAVE_OK)
+        failure_note(&job->core->trouble, status);
+    else if (job->core->ranks)
+        job->stamp = enter_in_journal(job);
+    return status;
 }
 
 static cleave_status enqueue_step(submission *job, const plan_step *step)
@@ -129,10 +151,9 @@ static cleave_status commit(submission *job, turn *replayed)
     const exec_call *call = job->call;
     const plan *steps = job->steps;
     bool uses_host = call->host.addresses.end > call->host.addresses.start && steps->step_count;
-    bool writes_host = uses_host && steps->steps[0].kind == STEP_DOWNLOAD;
     if (uses_host)
-        host_uses_conflicts(&job->core->uses, call->host.addresses, writes_host, &job->scratch,
-                            &job->host_waits);
+        host_uses_conflicts(&job->core->uses, call->host.addresses, call->writes_host,
+                            &job->scratch, &job->host_waits);
     if (job->scratch.failed)
         return FAIL_NO_HOST_MEMORY();
 
@@ -143,12 +164,14 @@ static cleave_status commit(submission *job, turn *replayed)
         TRY(enqueue_step(job, step));
         job->step_marks[i] = lane_latest(&job->core->partitions[step->partition].lanes[step->lane]);
     }
+    if (call->reduction && job->core->ranks)
+        TRY(reduction_combine(job));
     for (uint32_t i = 0; i < steps->array_count; i++)
         TRY(advance_array(job, i));
     if (call->stub)
         TRY(ticket_close(call->stub));
     if (uses_host)
-        TRY(host_uses_add(&job->core->uses, call->host.addresses, writes_host,
+        TRY(host_uses_add(&job->core->uses, call->host.addresses, call->writes_host,
                           ticket_ends(call->stub)));
     return CLEAVE_OK;
 }

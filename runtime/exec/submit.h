@@ -61,7 +61,12 @@ typedef struct exec_call {
     exec_ticket *stub; /* optional for a launch */
     stopwatch *watch;  /* optional: times its pieces */
 
+    /* For other ranks: what it is called, and a hash of what the plan leaves out. */
+    const char *action, *subject;
+    uint64_t details;
+
     host_end host;
+    bool writes_host;
     const void *element;   /* of a fill */
     uint64_t element_size; /* of that, or 0 for the array's */
     const reduction_call *reduction;

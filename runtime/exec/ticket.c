@@ -123,9 +123,8 @@ cleave_status ticket_cover_everything(exec_ticket *stub)
 {
     lane *replayed = replay_interrupt(stub->core).queue;
     if (replayed && replayed->enqueued > replayed->finished)
-        add_leg(stub, &stub->core->partitions[0], replayed);
-    for (uint32_t p = 0; p < stub->core->partition_count; p++) {
-        partition *part = &stub->core->partitions[p];
+        add_leg(stub, stub->core->own, replayed);
+    for (partition *part = stub->core->own; part != stub->core->own_end; part++) {
         for (int i = 0; i < PARTITION_LANES; i++)
             if (i == LANE_COMPUTE || part->lanes[i].enqueued > part->lanes[i].finished)
                 add_leg(stub, part, &part->lanes[i]);

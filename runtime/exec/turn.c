@@ -33,6 +33,8 @@ bool turn_suits(const submission *job)
     const exec_call *call = job->call;
     const plan *steps = job->steps;
     const kernel_call *kernel = call->kernel;
+    if (steps->crosses_processes || (call->reduction && job->core->ranks))
+        return false;
     if (call->reduction)
         return steps->step_count && has_reduced_everywhere(job);
     /* Other tickets may be there to time each piece. */

@@ -63,21 +63,57 @@ void draft_abandon(draft *work)
     work->result = NULL;
 }
 
-static plan_step *current_step(draft *work)
+static plan_step *add_step(draft *work, plan_step step)
 {
-    return &work->steps.items[work->steps.count - 1];
+    ARENA_PUSH(&work->result->memory, &work->steps, step);
+    work->result->crosses_processes |= step_has_peer(&step);
+    return has_failed(work) ? NULL : &work->steps.items[work->steps.count - 1];
 }
 
 plan_step *draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane)
 {
-    ARENA_PUSH(&work->result->memory, &work->steps,
-               (plan_step){.kind = kind, .partition = partition, .lane = lane});
-    return has_failed(work) ? NULL : current_step(work);
+    work->subject = partition;
+    work->is_elsewhere = !shares_own(work->shares, partition);
+    work->begun = (plan_step){.kind = kind, .partition = partition, .lane = lane};
+    work->first_send = work->steps.count;
+    return work->is_elsewhere ? &work->begun : add_step(work, work->begun);
+}
+
+void draft_hosted_step(draft *work, step_kind kind, uint32_t partition, uint32_t host)
+{
+    const plan_lane lane = kind == STEP_UPLOAD ? LANE_INBOUND : LANE_OUTBOUND;
+    const bool has_device = shares_own(work->shares, partition);
+    if (has_device == shares_own(work->shares, host)) {
+        draft_step(work, kind, partition, lane);
+        return;
+    }
+    plan_step *half =
+        draft_step(work, has_device == (kind == STEP_UPLOAD) ? STEP_RECEIVE : STEP_SEND,
+                   has_device ? partition : host, lane);
+    if (half)
+        half->peer = has_device ? host : partition;
+    work->subject = partition;
+}
+
+/* The step of this process that touches a partition's storage for the one begun last, or NULL. */
+static plan_step *step_at(draft *work, uint32_t memory)
+{
+    if (has_failed(work) || (work->is_elsewhere && !shares_own(work->shares, memory)))
+        return NULL;
+    if (!work->is_elsewhere)
+        return &work->steps.items[work->steps.count - 1];
+    for (size_t i = work->first_send; i < work->steps.count; i++)
+        if (work->steps.items[i].partition == memory)
+            return &work->steps.items[i];
+    return add_step(work, (plan_step){.kind = STEP_SEND,
+                                      .partition = memory,
+                                      .lane = LANE_SENDING,
+                                      .peer = work->subject});
 }
 
 void draft_drop_idle_step(draft *work)
 {
-    if (!has_failed(work) && current_step(work)->moves.count == 0)
+    if (!has_failed(work) && !work->is_elsewhere && step_at(work, work->subject)->moves.count == 0)
         work->steps.count--;
 }
 
@@ -131,10 +167,11 @@ static void add_record(arena *scratch, record_list *records, draft_record fresh)
 
 void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bool write)
 {
-    if (has_failed(work) || region_is_empty(bytes))
+    plan_step *step =
+        region_is_empty(bytes) || !shares_own(work->shares, memory) ? NULL : step_at(work, memory);
+    if (!step)
         return;
     arena *scratch = work->scratch;
-    plan_step *step = current_step(work);
     uint32_t lane = step->partition * PLAN_LANES + step->lane;
     record_list *records = &work->arrays[array].records[memory];
     for (size_t i = records->count; i-- > 0;) {
@@ -152,7 +189,7 @@ void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bo
         if (region_is_empty(earlier->bytes))
             remove_record(records, i);
     }
-    step_ref self = {PLAN_NO_ARRAY, (uint32_t)work->steps.count - 1};
+    step_ref self = {PLAN_NO_ARRAY, (uint32_t)(step - work->steps.items)};
     add_record(scratch, records, (draft_record){{memory, lane, write, bytes}, self});
 
     region *touched = &work->arrays[array].touched[memory];
@@ -161,16 +198,16 @@ void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bo
 
 uint32_t draft_partition(const draft *work)
 {
-    return has_failed(work) ? 0 : work->steps.items[work->steps.count - 1].partition;
+    return work->subject;
 }
 
 void draft_copy(draft *work, uint32_t to_array, uint32_t from_array, uint32_t source,
                 strided_copy copy)
 {
-    if (has_failed(work))
+    plan_step *step = step_at(work, source);
+    if (!step)
         return;
     arena *memory = &work->result->memory;
-    plan_step *step = current_step(work);
     size_t index = 0;
     for (; index < step->moves.count; index++) {
         const plan_move *move = &step->moves.items[index];
@@ -185,7 +222,8 @@ void draft_copy(draft *work, uint32_t to_array, uint32_t from_array, uint32_t so
     plan_move *move = &step->moves.items[index];
     ARENA_PUSH(memory, &move->copies, copy);
     move->bytes += strided_bytes(&copy);
-    if (source != step->partition)
+    work->result->crosses_processes |= !shares_own(work->shares, source);
+    if (source != work->subject)
         work->result->moved_bytes += strided_bytes(&copy);
 }
 
@@ -198,10 +236,10 @@ static frame local_frame(const draft *work, draft_place place, uint32_t partitio
 
 void draft_move(draft *work, draft_place to, draft_place from, uint32_t source, region part)
 {
-    if (has_failed(work) || region_is_empty(part))
+    if (region_is_empty(part) || !step_at(work, source))
         return;
     uint32_t here = draft_partition(work);
-    bool writes = current_step(work)->kind != STEP_REDUCE;
+    bool writes = work->begun.kind != STEP_REDUCE;
     frame own = to.array == PLAN_NO_ARRAY ? from.box : to.box;
     copy_list copies = {0};
     frame_copies(work->scratch, part, own, local_frame(work, to, here),
@@ -222,7 +260,7 @@ region draft_gather(draft *work, draft_place to, draft_place from, region part)
     arena *scratch = work->scratch;
     const region *held = work->arrays[from.array].before->contents.held;
     int64_t count = work->shares->count;
-    int64_t here = current_step(work)->partition;
+    int64_t here = work->subject;
     region wanted = frame_translate(scratch, part, to.box, from.box);
     /* The nearest holder first: neighbours in the order are usually neighbours in the machine. */
     for (int64_t turn = 0; turn < 2 * count && !region_is_empty(wanted); turn++) {

@@ -32,6 +32,12 @@ typedef struct draft {
     draft_array *arrays;
     uint32_t array_count;
     ARENA_LIST(plan_step) steps;
+
+    plan_step begun;  /* last, as it was asked for */
+    uint32_t subject; /* the partition whose storage its moves are about */
+    /* It is another process's. What it reads here becomes sends, from `first_send` on. */
+    bool is_elsewhere;
+    size_t first_send;
 } draft;
 
 /* A box as it lies in one of the draft's arrays, or in host memory. */
@@ -49,6 +55,8 @@ void draft_abandon(draft *work);
 /* The calls below add to the step that was begun last. It is returned, unless an arena has failed,
  * and stays in place until the next. */
 plan_step *draft_step(draft *work, step_kind kind, uint32_t partition, plan_lane lane);
+/* An upload or a download whose host memory is that of the process with the partition `host`. */
+void draft_hosted_step(draft *work, step_kind kind, uint32_t partition, uint32_t host);
 /* Drops that step if it moves nothing. */
 void draft_drop_idle_step(draft *work);
 

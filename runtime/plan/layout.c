@@ -16,6 +16,13 @@ uint64_t layout_bytes(const array_layout *layout)
     return layout->element_size * layout->shape[0] * layout->shape[1] * layout->shape[2];
 }
 
+uint64_t layout_hash(const array_layout *layout)
+{
+    uint64_t hash = hash_bytes(layout->element_size, layout->shape, sizeof layout->shape);
+    return layout->tiles ? hash_bytes(hash, layout->tiles, tiles_bytes(layout->tiles->parts))
+                         : hash;
+}
+
 cell_box layout_domain(const array_layout *layout)
 {
     const uint64_t *shape = layout->shape;

@@ -20,6 +20,7 @@ typedef struct array_layout {
 } array_layout;
 
 uint64_t layout_bytes(const array_layout *layout);
+uint64_t layout_hash(const array_layout *layout);
 cell_box layout_domain(const array_layout *layout);
 /* The cells that have global offsets: the array's, and any ghosts round them. */
 cell_box layout_space(const array_layout *layout);
@@ -58,7 +59,14 @@ cell_words layout_cell_in_words(const array_layout *layout, uint64_t offset);
 typedef struct partition_shares {
     uint32_t count;
     const uint64_t *weights;
+    /* Those of this process, for which alone it plans steps. Zeros for all. */
+    uint32_t first_own, end_own;
 } partition_shares;
+
+static inline bool shares_own(const partition_shares *shares, uint32_t index)
+{
+    return !shares->end_own || (index >= shares->first_own && index < shares->end_own);
+}
 
 static const uint64_t LARGEST_WEIGHT = (uint64_t)1 << 40;
 

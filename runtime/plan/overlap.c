@@ -131,7 +131,8 @@ cleave_status overlap_part(draft *work, const launch_request *request, const pla
     const plan_piece *whole = &cut->pieces[index];
     *parted = (parted_piece){.interior = {*whole, claims}};
     int axis = request->fixed_are_stacked ? 2 : cut->axis;
-    if (!request->overlap_from_bytes || axis < 0 || has_atomics(whole, work->array_count))
+    if (!request->overlap_from_bytes || !shares_own(work->shares, whole->partition) || axis < 0 ||
+        has_atomics(whole, work->array_count))
         return CLEAVE_OK;
     parter job = {.scratch = work->scratch,
                   .request = request,

@@ -71,6 +71,9 @@ typedef enum step_kind {
     STEP_REDUCE,   /* reads both ends of its moves */
     STEP_IDENTITY, /* fills a private copy with the identity of its atomics */
     STEP_FOLD,     /* combines one other partition's private copy with its own */
+    /* This process's half of another's step, or of a transfer with another's host memory. */
+    STEP_SEND,
+    STEP_RECEIVE,
 } step_kind;
 
 /* A step follows the earlier steps of its lane, and those that its edges name. */
@@ -80,6 +83,7 @@ typedef struct plan_step {
     plan_lane lane;
     const plan_piece *piece; /* of the cut, or with overlap some of its blocks */
     atomic_kind atomic;
+    uint32_t peer; /* of a send or a receive: a partition of the other process */
     ARENA_LIST(plan_move) moves;
     ARENA_LIST(plan_edge) edges;
     bool fills_zeros; /* a byte at a time, in place of the call's element */
@@ -88,6 +92,11 @@ typedef struct plan_step {
 static inline bool step_is_between_partitions(const plan_step *step)
 {
     return step->kind == STEP_GATHER || step->kind == STEP_FOLD;
+}
+
+static inline bool step_has_peer(const plan_step *step)
+{
+    return step->kind == STEP_SEND || step->kind == STEP_RECEIVE;
 }
 
 /* What a plan does to one array. */
@@ -125,7 +134,9 @@ typedef struct plan {
     plan_cut cut;          /* of a launch */
     bool runs_edges_first; /* in some piece */
     uint64_t moved_bytes;  /* between partitions */
-    uint64_t serial;       /* never reused */
+    bool crosses_processes;
+    uint64_t digest; /* the same in all processes that made the same request */
+    uint64_t serial; /* never reused */
     atomic_size_t references;
     arena memory;
 } plan;

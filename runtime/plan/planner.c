@@ -27,6 +27,7 @@ typedef struct job {
     const transfer_request *transfer;
     const plan_array *arrays;
     uint32_t array_count;
+    bool needs_twins; /* as in state_table */
     arena scratch;
     plan_key key;
 } job;
@@ -38,8 +39,10 @@ cleave_status planner_create(const partition_shares *shares, planner **result)
     if (!plans)
         return FAIL_NO_HOST_MEMORY();
     memcpy(plans->weights, shares->weights, weight_bytes);
-    plans->shares = (partition_shares){shares->count, plans->weights};
+    plans->shares = *shares;
+    plans->shares.weights = plans->weights;
     plans->states.partitions = shares->count;
+    plans->states.needs_twins = shares->end_own != 0;
     plans->cache.states = &plans->states;
     *result = plans;
     return CLEAVE_OK;
@@ -140,7 +143,10 @@ static cleave_status check_footprints(job *task, const plan_piece *piece, bool *
     if (now)
         TRY(request->footprints(request->user, scratch, &piece->blocks, now));
     for (uint32_t array = 0; now && *hold && array < task->array_count; array++)
-        *hold = footprint_equal(scratch, &now[array], &piece->footprints[array]);
+        *hold = footprint_equal(scratch, &now[array], &piece->footprints[array]) &&
+                (!task->needs_twins ||
+                 (region_is_twin(now[array].reads, piece->footprints[array].reads) &&
+                  region_is_twin(now[array].writes, piece->footprints[array].writes)));
     *hold = *hold && !scratch->failed;
     return CLEAVE_OK;
 }
@@ -176,8 +182,11 @@ static cleave_status find_or_write(planner *plans, job *task, planned *result)
     if (task->scratch.failed)
         return FAIL_NO_HOST_MEMORY();
     cache_entry *entry = cache_find(&plans->cache, &task->key);
-    bool usable = entry != NULL;
-    if (entry && task->launch && task->launch->footprints_may_vary)
+    const bool may_vary = task->launch && task->launch->footprints_may_vary;
+    /* Processes forget plans at different times, so a kept cut must be the one that is best now. */
+    bool usable =
+        entry && !(may_vary && plans->shares.end_own && task->launch->placement != PLACE_AS_GIVEN);
+    if (usable && may_vary)
         TRY(footprints_still_hold(task, entry->steps, &usable));
     if (!usable) {
         if (entry)
@@ -194,6 +203,7 @@ static cleave_status find_or_write(planner *plans, job *task, planned *result)
 static cleave_status run_job(planner *plans, job *task, planned *result)
 {
     task->scratch.limit = PLANNING_BYTES;
+    task->needs_twins = plans->states.needs_twins;
     cleave_status status = find_or_write(plans, task, result);
     arena_release(&task->scratch);
     return status;
@@ -206,7 +216,8 @@ cleave_status planner_launch(planner *plans, const launch_request *request, plan
                         request->grid[2], request->placement, request->key_words};
     add_to_key(&task, words, COUNT_OF(words));
     add_to_key(&task, request->key, request->key_words);
-    ARENA_PUSH(&task.scratch, &task.key, request->cuts_afresh);
+    ARENA_PUSH(&task.scratch, &task.key,
+               (plans->shares.end_own ? request->proven_axis << 1 : 0) | request->cuts_afresh);
     add_to_key(&task, &request->overlap_from_bytes, 1);
     ARENA_PUSH(&task.scratch, &task.key,
                (uint64_t)request->fixed_count << 1 | request->only_fetches);
@@ -231,5 +242,8 @@ cleave_status planner_transfer(planner *plans, const transfer_request *request, 
     add_to_key(&task, words, COUNT_OF(words));
     add_to_key(&task, request->extent.size, COUNT_OF(request->extent.size));
     add_to_key(&task, request->thin.step, COUNT_OF(request->thin.step));
+    add_to_key(&task, (const uint64_t *)request->process_boxes,
+               request->process_count * sizeof(process_box) / sizeof(uint64_t));
+    ARENA_PUSH(&task.scratch, &task.key, request->process_count);
     return run_job(plans, &task, result);
 }

@@ -54,6 +54,8 @@ region region_copy(arena *memory, region set);
 
 bool region_meets(arena *memory, region a, region b);
 bool region_equal(arena *memory, region a, region b);
+/* Equal and built alike, so that they are also walked in the same order. */
+bool region_is_twin(region a, region b);
 
 static inline bool region_is_empty(region set)
 {
@@ -71,6 +73,8 @@ static inline bool spans_meet(span a, span b)
 }
 
 uint64_t region_bytes(region set);
+/* Uses only what doesn't depend on how the region happens to be built. */
+uint64_t region_hash(uint64_t hash, region set);
 /* Roughly: two that adjoin may count apart. */
 uint64_t region_runs(region set);
 

@@ -1,6 +1,8 @@
 /* Reading a region: its size, its runs and its strided sets. */
 #include "plan/region.h"
 
+#include "base/numbers.h"
+
 #include "plan/bands.h"
 
 uint64_t region_bytes(region set)
@@ -133,4 +135,22 @@ void region_each_cluster(region set, uint64_t gap, void (*visit)(void *user, spa
                          void *user)
 {
     each_cluster_from(set, 0, gap, visit, user);
+}
+
+uint64_t region_hash(uint64_t hash, region set)
+{
+    span hull = region_hull(set);
+    return hash_word(hash_word(hash_word(hash, hull.start), hull.end), region_bytes(set));
+}
+
+bool region_is_twin(region a, region b)
+{
+    for (size_t i = 0; a.count == b.count && i < a.count; i++) {
+        const band *one = &a.bands[i], *two = &b.bands[i];
+        if (one->start != two->start || one->end != two->end || one->repeats != two->repeats ||
+            (one->repeats > 1 &&
+             (one->period != two->period || !region_is_twin(one->pattern, two->pattern))))
+            return false;
+    }
+    return a.count == b.count;
 }

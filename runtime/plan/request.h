@@ -59,6 +59,13 @@ typedef enum transfer_kind {
     TRANSFER_THIN,   /* copies some cells of the box to the other array, within each partition */
 } transfer_kind;
 
+/* What one process uploads or downloads. */
+typedef struct process_box {
+    uint64_t partition; /* its first */
+    frame_extent extent;
+    frame box, host;
+} process_box;
+
 /* The other array, such as a copy's source, is the last, and may be the first as well. */
 typedef struct transfer_request {
     transfer_kind kind;
@@ -68,6 +75,10 @@ typedef struct transfer_request {
     frame box;   /* in the first array */
     frame other; /* in the other array, or in host memory */
     thinning thin;
+    /* If there are any, they take the place of the box above, which holds them all. Otherwise every
+     * process has all of an upload's values, and a download gives each what it holds. */
+    const process_box *process_boxes;
+    uint32_t process_count;
 } transfer_request;
 
 #endif

@@ -4,20 +4,13 @@
 
 #include <stdlib.h>
 
-/* Uses only what doesn't depend on how the region happens to be built. */
-static uint64_t hash_region(uint64_t hash, region set)
-{
-    span hull = region_hull(set);
-    return hash_word(hash_word(hash_word(hash, hull.start), hull.end), region_bytes(set));
-}
-
 static uint64_t hash_contents(const state_table *table, const state_contents *contents)
 {
     uint64_t hash = contents->record_count;
     for (uint32_t p = 0; p < table->partitions; p++)
-        hash = hash_region(hash, contents->held[p]);
+        hash = region_hash(hash, contents->held[p]);
     for (size_t i = 0; i < contents->record_count; i++)
-        hash = hash_region(hash_word(hash, contents->records[i].lane), contents->records[i].bytes);
+        hash = region_hash(hash_word(hash, contents->records[i].lane), contents->records[i].bytes);
     return hash;
 }
 
@@ -27,7 +20,8 @@ static bool same_contents(const state_table *table, arena *scratch, const state_
     if (a->record_count != b->record_count)
         return false;
     for (uint32_t p = 0; p < table->partitions; p++)
-        if (!region_equal(scratch, a->held[p], b->held[p]))
+        if (!region_is_twin(a->held[p], b->held[p]) &&
+            (table->needs_twins || !region_equal(scratch, a->held[p], b->held[p])))
             return false;
     for (size_t i = 0; i < a->record_count; i++) {
         const access_record *one = &a->records[i];

@@ -14,6 +14,7 @@ typedef enum plan_lane {
     LANE_EDGE, /* halos and the blocks that need them, beside the compute lane and ahead of it */
     LANE_INBOUND,
     LANE_OUTBOUND,
+    LANE_SENDING, /* packs what others fetch, where they cannot read it themselves */
     PLAN_LANES,
 } plan_lane;
 
@@ -46,6 +47,8 @@ enum {
 
 typedef struct state_table {
     uint32_t partitions;
+    /* Processes meet different states, but must walk a holding alike to agree on its messages. */
+    bool needs_twins;
     uint64_t serials;
     array_state *buckets[STATE_BUCKETS];
 } state_table;

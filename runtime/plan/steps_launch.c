@@ -1,5 +1,6 @@
 #include "plan/steps.h"
 
+#include "base/numbers.h"
 #include "plan/claims.h"
 #include "plan/cut.h"
 #include "plan/footprint.h"
@@ -21,6 +22,20 @@ static void keep_cut(draft *work, plan_cut cut)
     for (uint32_t i = 0; cut.pieces && i < cut.piece_count; i++)
         cut.pieces[i] = kept_piece(work, cut.pieces[i]);
     work->result->cut = cut;
+}
+
+/* Tiles follow from their layouts. */
+static uint64_t digest_of(const draft *work, const launch_request *request, const plan_cut *cut)
+{
+    uint64_t digest = request->only_fetches;
+    for (uint32_t array = 0; work->shares->end_own && array < work->array_count; array++) {
+        for (uint32_t i = 0; !work->arrays[array].layout->tiles && i < cut->piece_count; i++) {
+            const footprint *print = &cut->pieces[i].footprints[array];
+            digest = hash_word(digest, cut->pieces[i].partition);
+            digest = region_hash(region_hash(digest, print->reads), print->writes);
+        }
+    }
+    return digest;
 }
 
 static void fetch_for_piece(draft *work, const plan_piece *piece, const region *claims,
@@ -93,6 +108,7 @@ cleave_status steps_for_launch(draft *work, const launch_request *request)
     if (!claims || !parted)
         return CLEAVE_OK;
     keep_cut(work, cut);
+    work->result->digest = digest_of(work, request, &cut);
     for (uint32_t i = 0; i < cut.piece_count; i++)
         TRY(overlap_part(work, request, &cut, i, &claims[(size_t)i * work->array_count],
                          &parted[i]));

@@ -136,9 +136,50 @@ static void tidy_after(draft *work, transfer_kind kind, const deal *dealt, uint3
                  dealt->parts[partition], claim);
 }
 
+/* Where the boxes of an upload overlap, the last process's values stay. */
+static void steps_for_processes(draft *work, const transfer_request *request, const deal *dealt)
+{
+    const bool is_upload = request->kind == TRANSFER_UPLOAD;
+    region all = {0};
+    for (uint32_t i = 0; i < request->process_count; i++) {
+        const process_box *asked = &request->process_boxes[i];
+        const uint32_t first = (uint32_t)asked->partition;
+        const bool is_own = shares_own(work->shares, first);
+        const region wanted = frame_region(work->scratch, asked->box, asked->extent);
+        const draft_place box = {0, asked->box}, host = {PLAN_NO_ARRAY, asked->host};
+        for (uint32_t p = is_own ? 0 : work->shares->first_own;
+             p < (is_own ? work->shares->count : work->shares->end_own); p++) {
+            const region part = region_intersect(work->scratch, wanted, dealt->parts[p]);
+            if (region_is_empty(part))
+                continue;
+            draft_hosted_step(work, is_upload ? STEP_UPLOAD : STEP_DOWNLOAD, p, first);
+            draft_move(work, is_upload ? box : host, is_upload ? host : box, p, part);
+        }
+        all = is_upload ? region_union(work->scratch, all, wanted) : all;
+    }
+    for (uint32_t p = 0; is_upload && p < work->shares->count; p++)
+        draft_own(work, 0, p, region_intersect(work->scratch, all, dealt->parts[p]));
+}
+
+static uint64_t digest_of(const transfer_request *request)
+{
+    uint64_t digest = hash_bytes(request->kind, &request->extent, sizeof request->extent);
+    digest = hash_bytes(digest, &request->box, sizeof request->box);
+    digest = hash_bytes(digest, &request->thin, sizeof request->thin);
+    /* Each process may lay out its copy of an upload as it likes. */
+    return request->kind == TRANSFER_UPLOAD
+               ? digest
+               : hash_bytes(digest, &request->other, sizeof request->other);
+}
+
 void steps_for_transfer(draft *work, const transfer_request *request)
 {
     deal dealt = deal_box(work, request);
+    work->result->digest = work->shares->end_own ? digest_of(request) : 0;
+    if (dealt.parts && request->process_count) {
+        steps_for_processes(work, request, &dealt);
+        return;
+    }
     for (uint32_t p = 0; dealt.parts && p < work->shares->count; p++)
         if (!region_is_empty(dealt.parts[p]))
             steps_for_part(work, request, p, dealt.parts[p]);

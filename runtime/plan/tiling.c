@@ -21,7 +21,8 @@ static void cut_axis(const tiling_wish *wish, tile_layout *tiles, int axis)
     const int64_t below[3] = {1, parts[0], parts[0] * parts[1]};
     for (int64_t p = 0; p < below[2] * parts[2]; p++)
         weights[p / below[axis] % parts[axis]] += wish->shares.weights[p];
-    shares_cut(&(partition_shares){(uint32_t)parts[axis], weights}, wish->shape[axis], positions);
+    shares_cut(&(partition_shares){.count = (uint32_t)parts[axis], .weights = weights},
+               wish->shape[axis], positions);
     cuts[0] = 0;
     for (int64_t i = 0; i < parts[axis]; i++)
         cuts[i + 1] =

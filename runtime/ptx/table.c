@@ -4,19 +4,6 @@
 
 #include <string.h>
 
-static uint64_t hash_bytes(const unsigned char *bytes, size_t length)
-{
-    /* The seed moves from run to run, so that no text can be prepared to collide. */
-    static const char seed = 0;
-    uint64_t hash = hash_word(address_of(&seed), length);
-    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + done, min_u64(sizeof word, length - done));
-        hash = hash_word(hash, word);
-    }
-    return hash_word(hash, 0);
-}
-
 static ptx_table_entry **slot_for(const ptx_table *table, const void *key, size_t length,
                                   uint64_t hash)
 {
@@ -48,7 +35,7 @@ void *ptx_table_find(const ptx_table *table, const void *key, size_t length)
 {
     if (!table->count)
         return NULL;
-    const ptx_table_entry *entry = *slot_for(table, key, length, hash_bytes(key, length));
+    const ptx_table_entry *entry = *slot_for(table, key, length, hash_bytes(0, key, length));
     return entry ? entry->value : NULL;
 }
 
@@ -56,7 +43,7 @@ ptx_table_entry *ptx_table_enter(ptx_table *table, arena *memory, const void *ke
 {
     if (memory->failed || (2 * table->count >= table->capacity && !grow(table, memory)))
         return NULL;
-    uint64_t hash = hash_bytes(key, length);
+    uint64_t hash = hash_bytes(0, key, length);
     ptx_table_entry **slot = slot_for(table, key, length, hash);
     if (!*slot) {
         ptx_table_entry entry = {arena_text(memory, key, length), length, hash, NULL};

@@ -172,16 +172,21 @@ void selection_release(selection *chosen)
     *chosen = (selection){0};
 }
 
+void selection_warn_of_mix(const device_info *one, const device_info *other)
+{
+    log_line(LOG_WARNING,
+             "%s and %s differ in architecture, so the last bits of floating-point results may "
+             "depend on how the work is split",
+             one->name, other->name);
+}
+
 static void warn_if_mixed(const selection *chosen)
 {
     for (uint32_t i = 1; i < chosen->device_count; i++) {
-        if (chosen->devices[i].architecture == chosen->devices[0].architecture)
-            continue;
-        log_line(LOG_WARNING,
-                 "%s and %s differ in architecture, so the last bits of floating-point results "
-                 "may depend on how the work is split",
-                 chosen->devices[0].name, chosen->devices[i].name);
-        return;
+        if (chosen->devices[i].architecture != chosen->devices[0].architecture) {
+            selection_warn_of_mix(&chosen->devices[0], &chosen->devices[i]);
+            return;
+        }
     }
 }
 

@@ -29,6 +29,7 @@ void selection_release(selection *chosen);
 
 /* Logs what a user who is about to run on these devices should know. */
 void selection_announce(const selection *chosen);
+void selection_warn_of_mix(const device_info *one, const device_info *other);
 
 /* Refuses PTX that one of the GPUs cannot run. `target` is 90 for the name "sm_90a". */
 cleave_status selection_check_target(const selection *chosen, const char *label, uint32_t target,

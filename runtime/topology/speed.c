@@ -17,18 +17,10 @@ static double arithmetic_of(const device_info *gpu)
 
 /* Nothing tells yet whether kernels will be bound by arithmetic or by memory. The geometric mean is
  * off by the same factor for both. */
-void speeds_guess(const selection *chosen, double *speeds)
+double speed_guess(const device_info *device, int multiprocessors, bool by_bandwidth)
 {
-    bool knows_bandwidths = true;
-    for (uint32_t i = 0; i < chosen->device_count; i++)
-        knows_bandwidths = knows_bandwidths && chosen->devices[i].memory_bytes_a_second;
-    for (uint32_t p = 0; p < chosen->device_count * chosen->partitions_each; p++) {
-        const device_info *device = &chosen->devices[p / chosen->partitions_each];
-        if (chosen->slices)
-            speeds[p] = chosen->slices[p].multiprocessors;
-        else if (knows_bandwidths)
-            speeds[p] = sqrt(arithmetic_of(device) * (double)device->memory_bytes_a_second);
-        else
-            speeds[p] = arithmetic_of(device);
-    }
+    const double arithmetic = arithmetic_of(device);
+    const double whole =
+        by_bandwidth ? sqrt(arithmetic * (double)device->memory_bytes_a_second) : arithmetic;
+    return whole * multiprocessors / device->multiprocessors;
 }

@@ -2,9 +2,10 @@
 #ifndef TOPOLOGY_SPEED_H
 #define TOPOLOGY_SPEED_H
 
-#include "topology/selection.h"
+#include "topology/device.h"
 
-/* For each partition, in no unit. Equal devices get equal values. */
-void speeds_guess(const selection *chosen, double *speeds);
+/* Of that many of its multiprocessors, in no unit. Only guesses that agree on `by_bandwidth`, which
+ * needs the device to tell its own, can be compared. */
+double speed_guess(const device_info *device, int multiprocessors, bool by_bandwidth);
 
 #endif

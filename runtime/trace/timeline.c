@@ -77,7 +77,8 @@ static void introduce(void *user, uint64_t first, json_text *text)
         snprintf(name, sizeof name, "partition %u: %s", p, desc->device_name(desc->user, p));
         add_name(text, "process_name", first + 1 + p, 0, name);
         for (uint32_t lane = 0; lane < desc->lane_count; lane++)
-            add_name(text, "thread_name", first + 1 + p, lane + 1, desc->lane_names[lane]);
+            if (desc->lane_names[lane])
+                add_name(text, "thread_name", first + 1 + p, lane + 1, desc->lane_names[lane]);
     }
 }
 

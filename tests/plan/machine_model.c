@@ -41,7 +41,7 @@ void model_create(model *machine, uint64_t seed, uint32_t partitions, bool equal
     uint64_t *weights = ARENA_NEW(&machine->memory, uint64_t, partitions);
     for (uint32_t p = 0; p < partitions; p++)
         weights[p] = equal_weights ? 1 : (uint64_t)test_random_between(&machine->rng, 1, 5);
-    machine->shares = (partition_shares){partitions, weights};
+    machine->shares = (partition_shares){.count = partitions, .weights = weights};
     assert_int_equal(planner_create(&machine->shares, &machine->plans), CLEAVE_OK);
     for (int i = 0; i < MODEL_ARRAYS; i++) {
         model_array *array = &machine->arrays[i];

@@ -540,7 +540,8 @@ static void a_large_scatter_is_folded_by_all_partitions(void **state)
     const array_layout layout = {.shape = {bytes, 1, 1}, .element_size = 1};
     planner *plans = NULL;
     plan_array array = {&layout, NULL};
-    assert_int_equal(planner_create(&(partition_shares){7, weights}, &plans), CLEAVE_OK);
+    assert_int_equal(planner_create(&(partition_shares){.count = 7, .weights = weights}, &plans),
+                     CLEAVE_OK);
     assert_int_equal(planner_first_state(plans, &layout, 1, &array.state), CLEAVE_OK);
     arena memory = {0};
     atomic_update update = {ATOMIC_ADD, ATOMIC_F64, region_of_span(&memory, 0, bytes)};

@@ -1,0 +1,15 @@
+/* Shell lines that start several ranks. */
+#ifndef TESTS_RANKS_MPIRUN_H
+#define TESTS_RANKS_MPIRUN_H
+
+#include "command/shell.h"
+
+/* Exits as skipped if the build has no MPI, or has sanitizers, which MPI's own faults would stop.
+ */
+void mpirun_set_up(void);
+
+/* The line that runs a command, given as for printf, on some ranks. It lasts until the next. A job
+ * that hangs is ended with the status 124. */
+const char *on_ranks(unsigned ranks, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

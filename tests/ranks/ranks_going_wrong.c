@@ -1,0 +1,117 @@
+/* A step loop in which the last rank does what the argument says, after some steps. */
+#include "ranks/trial.h"
+
+#include <cleave/mpi.h>
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *mishap;
+
+static bool is(const char *name)
+{
+    return strcmp(mishap, name) == 0;
+}
+
+static void misbehave(trial *run, cleave_array *pair[2])
+{
+    cleave_result result;
+    if (is("reduces"))
+        cleave_array_reduce(pair[0],
+                            &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
+                            &result);
+    else if (is("reaches"))
+        trial_mix_tiles(run, pair, 2);
+    else if (is("creates"))
+        trial_array(run, (cleave_array_desc){.label = "extra", .shape = {5}});
+    else if (is("dies"))
+        raise(SIGKILL);
+    else if (is("sleeps"))
+        sleep(100);
+    else if (is("fails") || is("leaves"))
+        exit(is("fails") ? 3 : 0);
+}
+
+static void trap_on_last_rank(trial *run)
+{
+    cleave_array *marks = NULL;
+    DO(cleave_array_create(run->context, &(cleave_array_desc){.label = "marks", .shape = {256}},
+                           &marks));
+    cleave_launch(
+        trial_kernel(run, "trap_in_last_block"),
+        &(cleave_launch_desc){.grid = {64}, .block = {1}, CLEAVE_ARGS(CLEAVE_ARRAY(marks))});
+}
+
+/* Equal shares ask more of the last rank than it has. */
+static int run_out_of_memory(void)
+{
+    int granted = 0, rank = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &granted);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    trial run = trial_open(&(cleave_context_desc){.devices = "cpu:1",
+                                                  .memory_limit = rank ? 1 << 20 : 0,
+                                                  .ranks = cleave_mpi(MPI_COMM_WORLD)});
+    cleave_array *array = NULL;
+    cleave_array_desc desc = {.label = "large",
+                              .shape = {1 << 20},
+                              .element_size = 4,
+                              .tiles = &(cleave_tile_desc){.weights = (double[]){1, 1}}};
+    CHECK(cleave_array_create(run.context, &desc, &array) == CLEAVE_ERROR_MEMORY);
+    if (rank == 0)
+        puts(cleave_error_message());
+    trial_close(&run);
+    return MPI_Finalize();
+}
+
+static int create_wrongly(void)
+{
+    cleave_context *context = NULL;
+    int granted = 0, rank = 0;
+    MPI_Init_thread(NULL, NULL, is("single") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &granted);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    cleave_context_desc desc = {.devices = rank == 1 ? "nonsense" : "cpu:1",
+                                .ranks = cleave_mpi(MPI_COMM_WORLD)};
+    CHECK(cleave_context_create(&desc, &context) != CLEAVE_OK);
+    if (rank == 0)
+        puts(cleave_error_message());
+    return MPI_Finalize();
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(argc == 2);
+    mishap = argv[1];
+    if (is("overflows"))
+        return run_out_of_memory();
+    if (is("single") || is("selector"))
+        return create_wrongly();
+    trial run =
+        trial_open(&(cleave_context_desc){.devices = "cpu:1", .ranks = cleave_mpi(MPI_COMM_WORLD)});
+    const bool is_last =
+        cleave_context_rank(run.context) + 1 == cleave_context_rank_count(run.context);
+    cleave_array_desc desc = {.label = "u",
+                              .shape = {8, 8, 24},
+                              .tiles = &(cleave_tile_desc){.halo = {2, 2, 2}, .parts = {1, 1}}};
+    cleave_array *pair[2] = {trial_array(&run, desc), NULL};
+    pair[1] = trial_array(&run, desc);
+    for (int step = 0; step < 300; step++) {
+        if (step == 5 && is_last)
+            misbehave(&run, pair);
+        trial_mix_tiles(&run, pair, 1);
+    }
+    if (is("traps"))
+        trap_on_last_rank(&run);
+    /* With work in flight, and the context still there. */
+    if (is("finalizes")) {
+        MPI_Finalize();
+        CHECK(cleave_context_wait(run.context) != CLEAVE_OK &&
+              strstr(cleave_error_message(), "finalized"));
+    }
+    if (!is("forgets"))
+        trial_close(&run);
+    if (is_last)
+        puts("the end");
+    return 0;
+}

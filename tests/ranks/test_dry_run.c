@@ -1,0 +1,43 @@
+/* One rank among many that do not exist. */
+#include "ranks/trial.h"
+
+static void a_rank_exchanges_with_its_neighbours_alone(void **state)
+{
+    (void)state;
+    trial run =
+        trial_open(&(cleave_context_desc){.devices = "cpu:1", .ranks = cleave_dry_run(21, 64)});
+    assert_string_equal(cleave_context_describe(run.context),
+                        "(dry run) 64 CPU devices, in 64 ranks on 64 nodes");
+    cleave_array_desc desc = {.shape = {16, 16, 16},
+                              .tiles = &(cleave_tile_desc){.halo = {1, 1, 1}, .parts = {4, 4, 4}}};
+    cleave_array *pair[2] = {trial_array(&run, desc), NULL};
+    pair[1] = trial_array(&run, desc);
+    trial_mix_tiles(&run, pair, 1);
+    cleave_stats stats;
+    DO(cleave_context_stats(run.context, &stats));
+    assert_int_equal(stats.received_bytes, (6 * 6 * 6 - 4 * 4 * 4) * sizeof(uint32_t));
+    assert_int_equal(stats.sent_bytes, stats.received_bytes);
+
+    uint32_t values[16 * 16 * 16];
+    assert_int_equal(cleave_array_download(pair[0], values), CLEAVE_ERROR_UNSUPPORTED);
+    assert_contains(cleave_error_message(), "a dry run has no results");
+    trial_close(&run);
+}
+
+static void impossible_ranks_are_refused(void **state)
+{
+    (void)state;
+    cleave_context *context = NULL;
+    cleave_context_desc desc = {.devices = "cpu:2", .ranks = cleave_dry_run(4, 4)};
+    assert_int_equal(cleave_context_create(&desc, &context), CLEAVE_ERROR_ARGUMENT);
+    desc.ranks = cleave_dry_run(0, 513);
+    assert_int_equal(cleave_context_create(&desc, &context), CLEAVE_ERROR_LIMIT);
+    assert_contains(cleave_error_message(), "1026 partitions");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_rank_exchanges_with_its_neighbours_alone),
+                                       cmocka_unit_test(impossible_ranks_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
