@@ -227,7 +227,7 @@ cleave_status cleave_module_create_sized(cleave_context *context, const cleave_m
     if (status == CLEAVE_OK) {
         status =
             team_agree(context->core.ranks, (collective){"read module", wish.path, 0}, parsing);
-        if (status == CLEAVE_OK)
+        if (status == CLEAVE_OK && parsed)
             return context_leave(context, create(context, &wish, parsed, module));
         context_leave(context, status);
     }
