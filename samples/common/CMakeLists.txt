@@ -6,7 +6,7 @@ add_library(cleave_sample_common STATIC
 target_include_directories(cleave_sample_common PUBLIC ${PROJECT_SOURCE_DIR}/samples)
 target_link_libraries(cleave_sample_common PRIVATE PNG::PNG PUBLIC Threads::Threads m)
 
-add_library(cleave_sample_ranks STATIC launcher.c)
+add_library(cleave_sample_ranks STATIC launcher.c shared_file.c)
 target_link_libraries(cleave_sample_ranks PUBLIC cleave cleave_sample_common)
 if(TARGET cleave_mpi)
     target_link_libraries(cleave_sample_ranks PUBLIC cleave_mpi)

@@ -43,7 +43,7 @@ bool atomic_file_resolve(const char *path, char target[PATH_MAX])
     return realpath(folder, real_folder) && join(target, real_folder, name);
 }
 
-static bool is_stream(const char *path)
+bool path_is_stream(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
@@ -52,17 +52,17 @@ static bool is_stream(const char *path)
 bool atomic_file_same(const char *a, const char *b)
 {
     char real_a[PATH_MAX], real_b[PATH_MAX];
-    return !is_stream(a) && atomic_file_resolve(a, real_a) && atomic_file_resolve(b, real_b) &&
+    return !path_is_stream(a) && atomic_file_resolve(a, real_a) && atomic_file_resolve(b, real_b) &&
            strcmp(real_a, real_b) == 0;
 }
 
 /* A draft with no name vanishes however the program ends, but not every file system has them. */
-static int open_draft(atomic_file *file)
+static int open_draft(atomic_file *file, bool needs_name)
 {
     char folder[PATH_MAX];
     split(file->target, folder);
     int descriptor = -1;
-    if (access("/proc/self/fd", X_OK) == 0)
+    if (!needs_name && access("/proc/self/fd", X_OK) == 0)
         descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     drafts_hold_signals();
     if (descriptor < 0 && draft_name(&file->draft, folder))
@@ -75,13 +75,24 @@ static bool give_up(atomic_file *file)
 {
     int error = errno;
     atomic_file_discard(file);
-    return cannot_write(file->path, error);
+    cannot_write(file->path, error);
+    errno = error;
+    return false;
 }
 
-bool atomic_file_open(const char *path, atomic_file *file)
+static bool open_stream(atomic_file *file, int descriptor)
+{
+    file->stream = fdopen(descriptor, "wb");
+    if (file->stream)
+        return true;
+    close(descriptor);
+    return give_up(file);
+}
+
+static bool open_file(const char *path, bool needs_name, atomic_file *file)
 {
     *file = (atomic_file){.path = path};
-    if (is_stream(path)) {
+    if (path_is_stream(path)) {
         file->stream = fopen(path, "wbe");
         return file->stream || cannot_write(path, errno);
     }
@@ -91,16 +102,35 @@ bool atomic_file_open(const char *path, atomic_file *file)
         return cannot_write(path, EISDIR);
     if (!atomic_file_resolve(path, file->target) || (replaces && access(path, W_OK) != 0))
         return cannot_write(path, errno);
-    int descriptor = open_draft(file);
+    int descriptor = open_draft(file, needs_name);
     if (descriptor < 0)
         return give_up(file);
     if (replaces)
         fchmod(descriptor, earlier.st_mode & 0777);
-    file->stream = fdopen(descriptor, "wb");
-    if (file->stream)
-        return true;
-    close(descriptor);
-    return give_up(file);
+    return open_stream(file, descriptor);
+}
+
+bool atomic_file_open(const char *path, atomic_file *file)
+{
+    return open_file(path, false, file);
+}
+
+bool atomic_file_open_named(const char *path, atomic_file *file)
+{
+    return open_file(path, true, file);
+}
+
+bool atomic_file_join(const char *path, const char *name, atomic_file *file)
+{
+    *file = (atomic_file){.path = path};
+    if (!atomic_file_resolve(path, file->target))
+        return give_up(file);
+    char folder[PATH_MAX];
+    split(file->target, folder);
+    if (!draft_adopt(&file->draft, folder, name))
+        return give_up(file);
+    const int descriptor = open(file->draft.path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    return descriptor >= 0 ? open_stream(file, descriptor) : give_up(file);
 }
 
 void atomic_file_discard(atomic_file *file)
@@ -176,7 +206,7 @@ bool disk_has_room(int descriptor, const char *path, uint64_t bytes)
 bool atomic_file_check(const char *path, uint64_t bytes)
 {
     /* Opening a pipe would wait for its reader, and closing it would end that reader. */
-    if (is_stream(path))
+    if (path_is_stream(path))
         return access(path, W_OK) == 0 || cannot_write(path, errno);
     atomic_file file;
     if (!atomic_file_open(path, &file))

@@ -20,11 +20,19 @@ typedef struct atomic_file {
 /* Whether a file of about this size could be written, for asking before a long computation. */
 bool atomic_file_check(const char *path, uint64_t bytes);
 
+/* Whether it is a device or a pipe. */
+bool path_is_stream(const char *path);
+
 /* Whether two paths name one file, which need not exist yet. */
 bool atomic_file_same(const char *a, const char *b);
 
 /* Writes to `stream` need no checks of their own. A device or a pipe is written directly. */
 bool atomic_file_open(const char *path, atomic_file *file);
+
+/* The same with a draft that has a name, by which other processes can join it. They seal it and
+ * discard it, and only its opener commits it. A failure to join also sets errno. */
+bool atomic_file_open_named(const char *path, atomic_file *file);
+bool atomic_file_join(const char *path, const char *name, atomic_file *file);
 
 /* Does all of a commit that a full disk can stop, so that several files can be committed together.
  * If it fails, the file is discarded. */

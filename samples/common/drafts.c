@@ -103,7 +103,14 @@ bool draft_name(draft *unnamed, const char *folder)
     unsigned long long tag = 0;
     if (getrandom(&tag, sizeof tag, 0) < 0)
         tag = (unsigned long long)getpid();
-    if (snprintf(unnamed->path, PATH_MAX, "%s/.unfinished-%016llx", folder, tag) >= PATH_MAX) {
+    char name[DRAFT_NAME_BYTES];
+    snprintf(name, sizeof name, ".unfinished-%016llx", tag);
+    return draft_adopt(unnamed, folder, name);
+}
+
+bool draft_adopt(draft *unnamed, const char *folder, const char *name)
+{
+    if (snprintf(unnamed->path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX) {
         unnamed->path[0] = 0;
         errno = ENAMETOOLONG;
         return false;

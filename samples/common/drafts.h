@@ -6,6 +6,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
+enum {
+    DRAFT_NAME_BYTES = 32
+};
+
 /* It must stay where it is while it has a name. */
 typedef struct draft {
     char path[PATH_MAX]; /* empty while it has none */
@@ -14,6 +18,9 @@ typedef struct draft {
 
 /* Picks a hidden name in `folder`, and creates nothing. A failure sets errno. */
 bool draft_name(draft *unnamed, const char *folder);
+
+/* Takes a name that another process picked, so that whichever of them ends first removes it. */
+bool draft_adopt(draft *unnamed, const char *folder, const char *name);
 
 /* Removes what has the name, with the files in it, and drops the name. Accepts a zeroed draft. */
 void draft_remove(draft *named);
