@@ -6,7 +6,9 @@
 #include <cleave/mpi.h>
 #endif
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SHARED_MESSAGE_BYTES = 2048
@@ -69,6 +71,41 @@ bool launcher_check(const cleave_context *context)
                    launcher_rank_count(), cleave_context_rank_count(context));
 }
 
+/* An empty variable counts as unset. The caller frees what it held. */
+static char *blank_variable(const char *name)
+{
+    const char *value = getenv(name);
+    char *kept = value ? strdup(value) : NULL;
+    if (kept)
+        setenv(name, "", 1);
+    return kept;
+}
+
+bool ranks_meet(cleave_ranks ranks, cleave_context **meeting)
+{
+    *meeting = NULL;
+    if (!ranks.transport)
+        return true;
+    /* These have a number for each partition that does work, so they would not fit. */
+    static const char *const lists[] = {"CLEAVE_SHARES", "CLEAVE_SHARE_CAPS"};
+    char *kept[] = {blank_variable(lists[0]), blank_variable(lists[1])};
+    const cleave_context_desc desc = {.devices = "cpu:1", .trace = "", .ranks = ranks};
+    const bool has_met = SUCCEEDS(cleave_context_create(&desc, meeting));
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        if (kept[i])
+            setenv(lists[i], kept[i], 1);
+        free(kept[i]);
+    }
+    return has_met;
+}
+
+bool launcher_meet(cleave_context **meeting)
+{
+    *meeting = NULL;
+    cleave_ranks ranks;
+    return launcher_ranks(&ranks) && ranks_meet(ranks, meeting) && launcher_check(*meeting);
+}
+
 bool all_ranks_succeed(cleave_context *context, bool succeeded)
 {
     const uint32_t count = cleave_context_rank_count(context);
@@ -97,4 +134,31 @@ bool all_ranks_succeed(cleave_context *context, bool succeeded)
     }
     free(messages);
     return false;
+}
+
+bool ranks_greatest(cleave_context *context, double *value)
+{
+    const uint32_t count = cleave_context_rank_count(context);
+    double all[CLEAVE_MAX_PARTITIONS];
+    if (count == 1)
+        return true;
+    if (!SUCCEEDS(cleave_context_gather(context, value, sizeof *value, all)))
+        return false;
+    for (uint32_t rank = 0; rank < count; rank++)
+        *value = fmax(*value, all[rank]);
+    return true;
+}
+
+bool ranks_sum(cleave_context *context, uint64_t *value)
+{
+    const uint32_t count = cleave_context_rank_count(context);
+    uint64_t all[CLEAVE_MAX_PARTITIONS];
+    if (count == 1)
+        return true;
+    if (!SUCCEEDS(cleave_context_gather(context, value, sizeof *value, all)))
+        return false;
+    *value = 0;
+    for (uint32_t rank = 0; rank < count; rank++)
+        *value += all[rank];
+    return true;
 }

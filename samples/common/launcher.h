@@ -16,7 +16,23 @@ bool launcher_ranks(cleave_ranks *ranks);
 /* Another MPI's launcher starts each rank as a job of its own, and all would write one file. */
 bool launcher_check(const cleave_context *context);
 
+/* A context of those ranks with no work, for agreeing while no other context exists. It is NULL for
+ * one process, which the functions below accept. */
+bool ranks_meet(cleave_ranks ranks, cleave_context **meeting);
+
+/* The same for all ranks of the job, checked. */
+bool launcher_meet(cleave_context **meeting);
+
 /* Whether all ranks succeeded. If not, each gets the message of the lowest that failed. */
 bool all_ranks_succeed(cleave_context *context, bool succeeded);
+
+/* Each replaces a rank's own value by that of all ranks. The sum wraps round. */
+bool ranks_greatest(cleave_context *context, double *value);
+bool ranks_sum(cleave_context *context, uint64_t *value);
+
+static inline bool is_first_rank(const cleave_context *context)
+{
+    return cleave_context_rank(context) == 0;
+}
 
 #endif

@@ -60,6 +60,16 @@ void npy_file_close(npy_file *file)
     file->stream = NULL;
 }
 
+bool npy_file_seek(npy_file *file, uint64_t index)
+{
+    if (index == file->values_read)
+        return true;
+    file->values_read = index;
+    const uint64_t offset = file->header.data_offset + index * file->header.format.bytes;
+    return fseeko(file->stream, (off_t)offset, SEEK_SET) == 0 ||
+           FAILURE("cannot read '%s': %s", file->path, strerror(errno));
+}
+
 static bool read_stored(npy_file *file, size_t count, void *stored)
 {
     size_t got = fread(stored, file->header.format.bytes, count, file->stream);

@@ -21,6 +21,9 @@ void npy_file_close(npy_file *file);
 /* The next values in the file's own order, as doubles or else as floats. */
 bool npy_file_read(npy_file *file, size_t count, bool as_doubles, void *values);
 
+/* Makes the value with this index the next. In a pipe it must be that already. */
+bool npy_file_seek(npy_file *file, uint64_t index);
+
 typedef struct shape_words {
     char text[128];
 } shape_words;

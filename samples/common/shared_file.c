@@ -14,7 +14,7 @@ bool shared_file_check_kind(const char *path)
 
 static bool open_on_all_ranks(const char *path, shared_file *file)
 {
-    const bool is_first = cleave_context_rank(file->context) == 0;
+    const bool is_first = is_first_rank(file->context);
     if (!all_ranks_succeed(file->context,
                            shared_file_check_kind(path) &&
                                (!is_first || atomic_file_open_named(path, &file->own))))
@@ -74,7 +74,7 @@ bool shared_file_seal(shared_file *file, bool is_made)
 bool shared_file_finish(shared_file *file, bool is_made)
 {
     const bool done = shared_file_seal(file, is_made) &&
-                      all_ranks_succeed(file->context, cleave_context_rank(file->context) != 0 ||
+                      all_ranks_succeed(file->context, !is_first_rank(file->context) ||
                                                            atomic_file_commit(&file->own));
     shared_file_discard(file);
     return done;
