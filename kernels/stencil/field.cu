@@ -1,5 +1,5 @@
 // Work on whole fields that every solver needs.
-#include "pack.cuh"
+#include "places.cuh"
 
 extern "C" __global__ void copy(source from, target to)
 {

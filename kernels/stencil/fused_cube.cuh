@@ -9,7 +9,7 @@
 #include "laplacian.cuh"
 #include "march.cuh"
 
-template <int Points, int Depth, int Rows, int Warps, int Mode = 2> struct cube_pass {
+template <int Points, int Depth, int Rows, int Warps> struct cube_pass {
     static constexpr int MARGIN = whole_packs(Depth);
     static constexpr int WIDTH = LANES * PACK - 2 * MARGIN, HEIGHT = Warps * Rows - 2 * Depth;
     static constexpr int SETS = CUBE_SEAM_SETS(Points, Depth);
@@ -190,10 +190,8 @@ template <int Points, int Depth, int Rows, int Warps, int Mode = 2> struct cube_
         await_copies_but<AHEAD>();
         plane above = staged(0);
         // Reading these again leaves their registers to the later steps.
-        if (Mode == 2)
-            here[0] = staged(-1);
-        if (Mode >= 1)
-            below[0] = staged(-2);
+        here[0] = staged(-1);
+        below[0] = staged(-2);
         UNROLLED (int level = 0; level < Depth; level++) {
             plane laplacian = laplacian_at(level, above, z);
             below[level] = here[level];

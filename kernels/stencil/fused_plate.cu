@@ -1,10 +1,13 @@
 #include "fused_plate.cuh"
 
-#define PASS(depth)                                                                \
-    extern "C" __global__ void __launch_bounds__(LANES)                            \
-        heat_5_##depth(source in, target out, free_box free, double alpha)         \
-    {                                                                              \
-        plate_pass<depth, PLATE_PACKS, 3>{in, out, {free, in}, real(alpha)}.run(); \
+#define PASS(name, depth, by_diagonals)                                          \
+    extern "C" __global__ void __launch_bounds__(LANES)                          \
+        name(source in, target out, free_box free, double alpha)                 \
+    {                                                                            \
+        plate_pass<depth, by_diagonals>{in, out, {free, in}, real(alpha)}.run(); \
     }
 
-PLATE_PASSES(PASS)
+#define BOTH_PASSES(depth) \
+    PASS(heat_5_##depth, depth, true) PASS(heat_5_##depth##_mirrored, depth, false)
+
+PLATE_PASSES(BOTH_PASSES)

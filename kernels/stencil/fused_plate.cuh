@@ -9,13 +9,14 @@
 #include "laplacian.cuh"
 #include "march.cuh"
 
-template <int Depth, int Packs, int Ahead> struct plate_pass {
-    static constexpr int CELLS = Packs * PACK;
+template <int Depth, bool ByDiagonals> struct plate_pass {
+    static constexpr int ROWS_AHEAD = 3; // of the loads, that are asked into the cache
+    static constexpr int CELLS = PLATE_PACKS * PACK;
     static constexpr int MARGIN = whole_packs(Depth);
     static constexpr int WIDTH = LANES * CELLS - 2 * MARGIN;
 
     struct row {
-        pack packs[Packs];
+        pack packs[PLATE_PACKS];
 
         __device__ real &operator[](int i)
         {
@@ -34,25 +35,32 @@ template <int Depth, int Packs, int Ahead> struct plate_pass {
     // Beyond the halo any cells will do, since they reach no result.
     const real *from = &in(x < side(in, 0) + Depth ? x : -MARGIN, rows.first - Depth);
     real *to = &out(x, rows.first - 2 * Depth);
-    int counts[Packs] = {}; // of the cells to store
-    row rates = {}, north[Depth] = {}, here[Depth] = {}, coming = {};
+    int counts[PLATE_PACKS] = {}; // of the cells to store
+    row rates = {}, here[Depth] = {}, coming = {};
+    row behind[Depth] =
+        {}; // the row before, or by diagonals each cell's south and east in that row
 
     __device__ void read()
     {
-        UNROLLED (int p = 0; p < Packs; p++)
+        UNROLLED (int p = 0; p < PLATE_PACKS; p++)
             coming.packs[p] = load(from + p * PACK);
     }
 
     __device__ row step(int level, row &south, bool is_free)
     {
-        row &centre = here[level], next;
-        real west = from_west(centre[CELLS - 1]), east = from_east(centre[0]);
+        row &centre = here[level], &before = behind[level], next, diagonals;
+        const real west = from_west((ByDiagonals ? before : centre)[CELLS - 1]);
+        const real east = from_east(centre[0]);
         UNROLLED (int i = 0; i < CELLS; i++) {
-            real along_x = (i > 0 ? centre[i - 1] : west) + (i + 1 < CELLS ? centre[i + 1] : east);
-            next[i] = fma(is_free ? rates[i] : 0,
-                          five_point(centre[i], along_x, north[level][i] + south[i]), centre[i]);
+            const real on_east = i + 1 < CELLS ? centre[i + 1] : east;
+            const real on_west = i > 0 ? (ByDiagonals ? before : centre)[i - 1] : west;
+            diagonals[i] = south[i] + on_east;
+            const real laplacian =
+                ByDiagonals ? five_point_by_diagonals(centre[i], on_west, diagonals[i])
+                            : five_point(centre[i], on_west + on_east, before[i] + south[i]);
+            next[i] = fma(is_free ? rates[i] : 0, laplacian, centre[i]);
         }
-        north[level] = centre;
+        before = ByDiagonals ? diagonals : centre;
         centre = south;
         return next;
     }
@@ -68,9 +76,9 @@ template <int Depth, int Packs, int Ahead> struct plate_pass {
             from += IsClear || y < last_row ? in.row : 0;
             read();
             if (IsClear)
-                prefetch(from + Ahead * in.row);
+                prefetch(from + ROWS_AHEAD * in.row);
         }
-        UNROLLED (int p = 0; p < Packs; p++)
+        UNROLLED (int p = 0; p < PLATE_PACKS; p++)
             store_some(to + p * PACK, south.packs[p], y - Depth >= rows.first ? counts[p] : 0);
         to += out.row;
     }
@@ -81,13 +89,13 @@ template <int Depth, int Packs, int Ahead> struct plate_pass {
             return;
         UNROLLED (int i = 0; i < CELLS; i++)
             rates[i] = free.has(0, x + i) ? alpha : 0;
-        UNROLLED (int p = 0; p < Packs; p++)
+        UNROLLED (int p = 0; p < PLATE_PACKS; p++)
             if (int first = x + p * PACK; first >= left)
                 counts[p] = min(left + WIDTH, side(in, 0)) - first;
         const int end = rows.end + Depth;
         read();
         march(*this, rows.first - Depth, end, free.low[1] + Depth,
-              min(min(end, free.high[1] + 1), last_row - Ahead));
+              min(min(end, free.high[1] + 1), last_row - ROWS_AHEAD));
     }
 };
 

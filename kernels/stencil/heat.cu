@@ -11,20 +11,14 @@ struct heating {
     }
 };
 
-extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
-    heat_5_1(source in, target out, free_box free, double alpha)
-{
-    sweep_plate<SWEEP_ROWS>(in, out, heating{{free, in}, real(alpha)});
-}
+#define STEP(name, sweep, resident_blocks)                                       \
+    extern "C" __global__ void __launch_bounds__(SWEEP_THREADS, resident_blocks) \
+        name(source in, target out, free_box free, double alpha)                 \
+    {                                                                            \
+        sweep(in, out, heating{{free, in}, real(alpha)});                        \
+    }
 
-extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
-    heat_7_1(source in, target out, free_box free, double alpha)
-{
-    sweep_cube<SWEEP_ROWS, false, 1>(in, out, heating{{free, in}, real(alpha)}, 16);
-}
-
-extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
-    heat_27_1(source in, target out, free_box free, double alpha)
-{
-    sweep_cube<SWEEP_ROWS, true, 1>(in, out, heating{{free, in}, real(alpha)}, 16);
-}
+STEP(heat_5_1, sweep_plate<true>, 8)
+STEP(heat_5_1_mirrored, sweep_plate<false>, 8)
+STEP(heat_7_1, sweep_cube<false>, SWEEP_RESIDENT_BLOCKS)
+STEP(heat_27_1, sweep_cube<true>, 4)

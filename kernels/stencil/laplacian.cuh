@@ -5,12 +5,19 @@
 #ifndef STENCIL_LAPLACIAN_CUH
 #define STENCIL_LAPLACIAN_CUH
 
-#include "pack.cuh"
+#include "places.cuh"
 
 // Each `along` is the sum of the two neighbours on that axis.
 __device__ inline real five_point(real centre, real along_x, real along_y)
 {
     return fma(real(-4), centre, along_x) + along_y;
+}
+
+// Where no ghost is mirrored. A cell's east and south are the north and west of the cell diagonally
+// below, so a fused pass needs one addition less.
+__device__ inline real five_point_by_diagonals(real centre, real north_west, real south_east)
+{
+    return fma(real(-4), centre, north_west + south_east);
 }
 
 __device__ inline real seven_point(real centre, real along_x, real along_y, real along_z)

@@ -28,13 +28,13 @@ struct row_weights {
 extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
     apply_2d(source in, target out, poisson_rows rows)
 {
-    sweep_plate<SWEEP_ROWS>(in, out, row_weights(rows, in));
+    sweep_plate<false>(in, out, row_weights(rows, in));
 }
 
 extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
     apply_3d(source in, target out, poisson_rows rows)
 {
-    sweep_cube<SWEEP_ROWS, false, 1>(in, out, row_weights(rows, in), 16);
+    sweep_cube<false>(in, out, row_weights(rows, in));
 }
 
 // cells = weight * (scale * cells - shift)

@@ -9,6 +9,7 @@ enum {
     /* Single steps: the rows of a thread, and the threads of a block. */
     SWEEP_ROWS = 2,
     SWEEP_THREADS = 128,
+    SWEEP_RESIDENT_BLOCKS = 7, /* on a multiprocessor, with 7 points */
     WAVE_REACH = 4,
 
     PLATE_PACKS = 2, /* of a thread's row, in a fused pass */
@@ -21,7 +22,7 @@ enum {
 #define PLATE_PASSES(X) X(2) X(5) X(10)
 
 /* X(points, depth, the rows of a warp, warps). The first two fit in 64 KiB of shared memory. */
-#define CUBE_PASSES(X) X(7, 2, 2, 8) X(27, 2, 2, 6) X(27, 3, 4, 8) X(7, 4, 5, 8)
+#define CUBE_PASSES(X) X(7, 2, 2, 8) X(27, 2, 2, 6) X(27, 4, 4, 8) X(7, 4, 5, 8)
 
 /* Each warp has two seams for each step, in two sets. Without corners the first step needs none. */
 #define CUBE_SEAM_SETS(points, depth) ((points) == 7 ? (depth)-1 : (depth))

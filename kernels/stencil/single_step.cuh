@@ -25,37 +25,41 @@ struct wide_pack {
     }
 };
 
-template <int Rows, typename Finish>
+template <bool ByDiagonals, typename Finish>
 __device__ void sweep_plate(const source &in, const target &out, Finish finish)
 {
     const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, height = side(in, 1);
-    const int count = side(in, 0) - x, stride = gridDim.y * blockDim.y * Rows;
+    const int count = side(in, 0) - x, stride = gridDim.y * blockDim.y * SWEEP_ROWS;
 #pragma unroll 1
-    for (int y = (blockIdx.y * blockDim.y + threadIdx.y) * Rows; count > 0 && y < height;
+    for (int y = (blockIdx.y * blockDim.y + threadIdx.y) * SWEEP_ROWS; count > 0 && y < height;
          y += stride) {
-        wide_pack rows[Rows + 2];
-        UNROLLED (int r = 0; r < Rows + 2; r++)
+        wide_pack rows[SWEEP_ROWS + 2];
+        UNROLLED (int r = 0; r < SWEEP_ROWS + 2; r++)
             rows[r] = wide_pack(&in(x, min(y + r - 1, height)));
-        UNROLLED (int r = 0; r < Rows; r++) {
+        UNROLLED (int r = 0; r < SWEEP_ROWS; r++) {
             const wide_pack &here = rows[r + 1];
             pack result;
-            UNROLLED (int i = 0; i < PACK; i++)
+            UNROLLED (int i = 0; i < PACK; i++) {
+                const real west = here[i - 1], east = here[i + 1], north = rows[r][i],
+                           south = rows[r + 2][i];
                 result[i] = finish(
                     here[i],
-                    five_point(here[i], here[i - 1] + here[i + 1], rows[r][i] + rows[r + 2][i]),
+                    ByDiagonals ? five_point_by_diagonals(here[i], north + west, south + east)
+                                : five_point(here[i], west + east, north + south),
                     x + i, y + r, 0);
+            }
             store_some(&out(x, y + r), result, y + r < height ? count : 0);
         }
     }
 }
 
 // A thread's rows of one plane, with one more on each side.
-template <int Rows> struct patch {
-    wide_pack rows[Rows + 2];
+struct patch {
+    wide_pack rows[SWEEP_ROWS + 2];
 
     __device__ patch(const source &in, int x, int y, int z)
     {
-        UNROLLED (int r = 0; r < Rows + 2; r++)
+        UNROLLED (int r = 0; r < SWEEP_ROWS + 2; r++)
             rows[r] = wide_pack(&in(x, min(y + r - 1, side(in, 1)), z));
     }
 
@@ -65,8 +69,8 @@ template <int Rows> struct patch {
     }
 };
 
-template <bool HasCorners, typename Patch>
-__device__ real laplacian_in(const Patch &below, const Patch &here, const Patch &above, int i,
+template <bool HasCorners>
+__device__ real laplacian_in(const patch &below, const patch &here, const patch &above, int i,
                              int r)
 {
     if (!HasCorners)
@@ -77,27 +81,38 @@ __device__ real laplacian_in(const Patch &below, const Patch &here, const Patch 
     return twenty_seven_point(row(r - 1).beside, row(r).own, row(r + 1).beside);
 }
 
-// Each thread marches along z with three planes in registers.
-template <int Rows, bool HasCorners, int Unroll, typename Finish>
-__device__ void sweep_cube(const source &in, const target &out, Finish finish, unsigned band)
+// Blocks start in the order x, y, z. Here y is cut into bands that each fill the GPU once, and come
+// before z. A block then starts as the one below it ends, and finds their planes in the cache.
+__device__ inline uint2 block_in_bands()
 {
-    const unsigned turn = blockIdx.y + gridDim.y * blockIdx.z,
-                   first = turn / (band * gridDim.z) * band;
-    const unsigned in_band = turn - first * gridDim.z, across = min(band, gridDim.y - first);
-    const unsigned block_y = first + in_band % across, block_z = in_band / across;
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    const float fills = float(gridDim.x) * gridDim.y / (SWEEP_RESIDENT_BLOCKS * multiprocessors);
+    const unsigned bands = max(__float2uint_rn(fills), 1), band = (gridDim.y + bands - 1) / bands;
+    const unsigned turn = blockIdx.y + gridDim.y * blockIdx.z;
+    const unsigned first = turn / (band * gridDim.z) * band, in_band = turn - first * gridDim.z;
+    const unsigned across = min(band, gridDim.y - first);
+    return {first + in_band % across, in_band / across};
+}
+
+// Each thread marches along z with three planes in registers.
+template <bool HasCorners, typename Finish>
+__device__ void sweep_cube(const source &in, const target &out, Finish finish)
+{
+    const auto [block_y, block_z] = block_in_bands();
     const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, count = side(in, 0) - x;
-    const int y = (block_y * blockDim.y + threadIdx.y) * Rows, height = side(in, 1);
+    const int y = (block_y * blockDim.y + threadIdx.y) * SWEEP_ROWS, height = side(in, 1);
     const stretch planes(side(in, 2), block_z, gridDim.z);
     if (count <= 0 || y >= height || planes.first >= planes.end)
         return;
-    patch<Rows> below(in, x, y, planes.first - 1), here(in, x, y, planes.first);
+    patch below(in, x, y, planes.first - 1), here(in, x, y, planes.first);
 #pragma unroll 1
     for (int z = planes.first; z < planes.end; z++) {
-        patch<Rows> above(in, x, y, z + 1);
-        if (Unroll && z + 1 + Unroll <= planes.end)
-            UNROLLED (int r = 0; r < Rows; r++)
-                prefetch(&in(x, min(y + r, height), z + 1 + Unroll));
-        UNROLLED (int r = 0; r < Rows; r++) {
+        patch above(in, x, y, z + 1);
+        if (z + 2 <= planes.end)
+            UNROLLED (int r = 0; r < SWEEP_ROWS; r++)
+                prefetch(&in(x, min(y + r, height), z + 2));
+        UNROLLED (int r = 0; r < SWEEP_ROWS; r++) {
             pack result;
             UNROLLED (int i = 0; i < PACK; i++)
                 result[i] = finish(here(i, r), laplacian_in<HasCorners>(below, here, above, i, r),

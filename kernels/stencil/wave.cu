@@ -3,7 +3,7 @@
 extern "C" __global__ void __launch_bounds__(SWEEP_THREADS, 4)
     wave_step(source now, target other, source courant, wave_step_terms terms)
 {
-    wave_sweep<1, 1>{now, other, courant, terms}.run();
+    wave_sweep{now, other, courant, terms}.run();
 }
 
 // Turns velocities into the cells that a wave travels in a step. None leaves a cell as it is.

@@ -5,7 +5,7 @@
 #ifndef STENCIL_WAVE_STEP_CUH
 #define STENCIL_WAVE_STEP_CUH
 
-#include "pack.cuh"
+#include "places.cuh"
 
 // Of the second derivative, for a cell that far away.
 constexpr __device__ real weight(int distance)
@@ -17,7 +17,9 @@ constexpr __device__ real weight(int distance)
                                 : -1.0 / 560);
 }
 
-template <int Ahead, int Unroll> struct wave_sweep {
+struct wave_sweep {
+    static constexpr int AHEAD = 2; // the planes that are asked into the cache
+
     const source &now;
     const target &other; // the step before, which becomes the step after
     const source &courant;
@@ -88,15 +90,15 @@ template <int Ahead, int Unroll> struct wave_sweep {
         pack past[WAVE_REACH], waiting[WAVE_REACH] = {};
         UNROLLED (int k = 0; k < WAVE_REACH; k++)
             past[k] = load(from - (k + 1) * now.plane);
-#pragma unroll Unroll
+#pragma unroll 1
         for (int done = planes.first - WAVE_REACH; done < planes.end; done++) {
             const int due = done >= planes.first ? count : 0;
             pack own = load(from), before = load_some(to, due), speeds = load_some(speed, due);
-            if (done + Ahead < planes.end) {
-                prefetch(from + Ahead * now.plane);
+            if (done + AHEAD < planes.end) {
+                prefetch(from + AHEAD * now.plane);
                 if (due) {
-                    prefetch(to + Ahead * other.plane);
-                    prefetch(speed + Ahead * courant.plane);
+                    prefetch(to + AHEAD * other.plane);
+                    prefetch(speed + AHEAD * courant.plane);
                 }
             }
             pack sums = done + WAVE_REACH < planes.end ? sum_in_plane(own, from) : pack{};

@@ -6,6 +6,7 @@ enum {
     MOST_BLOCKS_ALONG_Y_OR_Z = 65535,
     MOST_ARGUMENTS = 8,
     SWEEP_PLANES = 8,
+    SWEEP_PLANES_WITH_CORNERS = 16,
     /* Further from any cell than a halo reaches, and near enough that nothing overflows. */
     BEYOND = 1 << 28,
 };
@@ -137,8 +138,11 @@ launch_shape grid_shape_of_packs(const grid *cells)
 
 launch_shape grid_shape_of_sweep(const grid *cells)
 {
-    return cells->posed.rank == 2 ? grid_shape(cells, SWEEP_THREADS, SWEEP_ROWS, 1)
-                                  : grid_shape(cells, LANES, SWEEP_ROWS, SWEEP_PLANES);
+    return cells->posed.rank == 2
+               ? grid_shape(cells, SWEEP_THREADS, SWEEP_ROWS, 1)
+               : grid_shape(cells, LANES, SWEEP_ROWS,
+                            cells->posed.heat.has_corners ? SWEEP_PLANES_WITH_CORNERS
+                                                          : SWEEP_PLANES);
 }
 
 bool grid_launch(const grid *cells, cleave_kernel *kernel, launch_shape shape,

@@ -29,10 +29,19 @@ typedef struct fused_form {
 
 static const fused_form FORMS[] = {PLATE_PASSES(PLATE_FORM) CUBE_PASSES(CUBE_FORM)};
 
-static bool find_kernel(cleave_module *module, uint32_t points, pass *found)
+static bool has_mirrored_ghosts(const problem *posed)
+{
+    for (const edge_rule *edge = posed->edges; edge < posed->edges + posed->rank; edge++)
+        if (edge->kind == EDGE_CLAMP || edge->kind == EDGE_MIRROR || edge->kind == EDGE_REFLECT)
+            return true;
+    return false;
+}
+
+static bool find_kernel(const grid *cells, cleave_module *module, uint32_t points, pass *found)
 {
     char name[32];
-    snprintf(name, sizeof name, "heat_%u_%u", points, found->depth);
+    snprintf(name, sizeof name, "heat_%u_%u%s", points, found->depth,
+             points == 5 && has_mirrored_ghosts(&cells->posed) ? "_mirrored" : "");
     return SUCCEEDS(cleave_module_kernel(module, name, &found->kernel));
 }
 
@@ -54,7 +63,7 @@ static bool add_fused(const grid *cells, cleave_module *module, const fused_form
                                    form->rows ? form->rows * form->warps - 2 * form->depth : 1, 1},
                          .shared_bytes = form->shared_bytes}};
     uint32_t blocks = 0;
-    if (!find_kernel(module, form->points, added) ||
+    if (!find_kernel(cells, module, form->points, added) ||
         !SUCCEEDS(cleave_kernel_occupancy(added->kernel, LANES * form->warps, form->shared_bytes,
                                           &blocks)))
         return false;
@@ -67,7 +76,8 @@ bool passes_load(grid *cells, uint32_t most_depth, pass_list *passes)
     const uint32_t points = cells->posed.rank == 2 ? 5 : cells->posed.heat.has_corners ? 27 : 7;
     cleave_module *single = NULL, *fused = NULL;
     *passes = (pass_list){.items = {{.depth = 1, .shape = grid_shape_of_sweep(cells)}}, .count = 1};
-    if (!GRID_ADD_MODULE(cells, heat, &single) || !find_kernel(single, points, passes->items))
+    if (!GRID_ADD_MODULE(cells, heat, &single) ||
+        !find_kernel(cells, single, points, passes->items))
         return false;
     for (const fused_form *form = FORMS; form < FORMS + sizeof FORMS / sizeof *FORMS; form++) {
         if (form->points != points || form->depth > most_depth ||

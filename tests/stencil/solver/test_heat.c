@@ -13,7 +13,7 @@ static const problem STENCILS[] = {
 /* Enough steps for a pass of every depth. */
 static uint64_t steps_for(const problem *posed)
 {
-    return posed->rank == 2 ? 18 : posed->heat.has_corners ? 5 : 7;
+    return posed->rank == 2 ? 18 : 7;
 }
 
 static void assert_follows_the_model(problem posed)
