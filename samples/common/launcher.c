@@ -106,6 +106,12 @@ bool launcher_meet(cleave_context **meeting)
     return launcher_ranks(&ranks) && ranks_meet(ranks, meeting) && launcher_check(*meeting);
 }
 
+void ranks_part(cleave_context *meeting)
+{
+    all_ranks_succeed(meeting, true);
+    cleave_context_destroy(meeting);
+}
+
 bool all_ranks_succeed(cleave_context *context, bool succeeded)
 {
     const uint32_t count = cleave_context_rank_count(context);

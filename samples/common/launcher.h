@@ -23,6 +23,10 @@ bool ranks_meet(cleave_ranks ranks, cleave_context **meeting);
 /* The same for all ranks of the job, checked. */
 bool launcher_meet(cleave_context **meeting);
 
+/* Destroys a meeting once all ranks have come. The launcher ends them all when one fails, so what
+ * they have to say must be said before. */
+void ranks_part(cleave_context *meeting);
+
 /* Whether all ranks succeeded. If not, each gets the message of the lowest that failed. */
 bool all_ranks_succeed(cleave_context *context, bool succeeded);
 

@@ -44,6 +44,15 @@ bool shared_file_open(cleave_context *context, const char *path, shared_file *fi
     return false;
 }
 
+bool shared_file_check(cleave_context *context, const char *path)
+{
+    shared_file file = {0};
+    const bool can_open =
+        cleave_context_rank_count(context) == 1 || shared_file_open(context, path, &file);
+    shared_file_discard(&file);
+    return can_open;
+}
+
 bool shared_file_write(shared_file *file, uint64_t offset, const void *bytes, size_t count)
 {
     if (!file->own.target[0]) {

@@ -20,6 +20,10 @@ bool shared_file_check_kind(const char *path);
 /* All ranks call it, and get the same answer. */
 bool shared_file_open(cleave_context *context, const char *path, shared_file *file);
 
+/* The same, for asking before a long computation. With one rank it leaves that to
+ * atomic_file_check. */
+bool shared_file_check(cleave_context *context, const char *path);
+
 /* For any rank alone, and from any thread. A device or a pipe must be written in order. */
 bool shared_file_write(shared_file *file, uint64_t offset, const void *bytes, size_t count);
 

@@ -1,6 +1,6 @@
 #include "stencil/preflight.h"
 
-#include "common/atomic_file.h"
+#include "common/shared_file.h"
 #include "stencil/files/sections.h"
 
 #include <fcntl.h>
@@ -23,6 +23,21 @@ enum {
 static const char *path_of(const request *asked, option which)
 {
     return which == OPTION_VELOCITY ? asked->velocity.path : asked->given[which];
+}
+
+static bool check_kind(const request *asked, option which)
+{
+    const char *path = path_of(asked, which);
+    return !path || shared_file_check_kind(path) ||
+           FAILURE("%s: %s", option_name(which), failure_message());
+}
+
+bool preflight_check_kinds(const request *asked, uint32_t rank_count)
+{
+    bool are_files = true;
+    for (size_t i = 0; rank_count > 1 && i < INPUTS + OUTPUTS; i++)
+        are_files = are_files && check_kind(asked, i < INPUTS ? inputs[i] : outputs[i - INPUTS]);
+    return are_files;
 }
 
 static bool check_pair(const request *asked, option output, option other, bool is_input)
@@ -151,4 +166,13 @@ bool preflight_check_disks(const job *work, const series *shots)
            check_file(&book, given[OPTION_CHECKPOINT], checkpoint_room(work)) &&
            (!shots->folder || claim_room(&book, shots->folder, shots->folder,
                                          series_bytes(shots, posed, snapshot_count(work))));
+}
+
+bool preflight_check_sharing(cleave_context *meeting, const job *work, const series *shots)
+{
+    const char *output = work->asked->given[OPTION_OUTPUT],
+               *saved = work->asked->given[OPTION_CHECKPOINT];
+    return (!output || shared_file_check(meeting, output)) &&
+           (!saved || shared_file_check(meeting, saved)) &&
+           (!shots->folder || series_check_shared(meeting, shots, &work->posed));
 }

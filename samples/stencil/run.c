@@ -1,5 +1,6 @@
 #include "stencil/run.h"
 
+#include "common/launcher.h"
 #include "stencil/files/array_output.h"
 #include "stencil/files/sections.h"
 #include "stencil/start.h"
@@ -45,7 +46,8 @@ static bool snapshot_if_due(job *work, series *shots, simulation *run)
     const uint64_t step = simulation_status_of(run).steps_done;
     if (!shots->folder || (step % work->asked->snapshot_every && !is_finished(work, run)))
         return true;
-    return series_add(shots, simulation_problem(run), step, simulation_field(run),
+    return series_add(simulation_context(run), shots, simulation_problem(run), step,
+                      simulation_field(run),
                       work->record.has_colour_range ? &work->record.colour_range : NULL);
 }
 
@@ -59,7 +61,8 @@ static bool save(job *work, simulation *run)
         return false;
     const simulation_state state = simulation_state_of(run);
     work->record.is_finished = is_finished(work, run);
-    return checkpoint_write(path, simulation_problem(run), &work->record, &state, traces);
+    return checkpoint_write(simulation_context(run), path, simulation_problem(run), &work->record,
+                            &state, traces);
 }
 
 /* The first multiple of `period` after `step`, if there is one before `limit`. */
@@ -103,7 +106,7 @@ static bool take_steps(job *work, series *shots, stepper *pace)
             return save_and_fail(work, run);
         step = reached;
         goes_on = !is_finished(work, run) && !stop_signal_received();
-        if (goes_on && (saving_period ? step % saving_period == 0 : progress_clock() >= deadline)) {
+        if (goes_on && (saving_period ? step % saving_period == 0 : pace->is_late)) {
             if (!save(work, run))
                 return false;
             deadline = next_deadline(asked);
@@ -117,20 +120,27 @@ static bool write_results(const request *asked, simulation *run)
     const problem *posed = simulation_problem(run);
     const char *output = asked->given[OPTION_OUTPUT], *traces_path = asked->given[OPTION_TRACES],
                *png = asked->given[OPTION_PNG];
+    cleave_context *context = simulation_context(run);
     const void *traces = NULL;
-    return (!output || array_output_write(output, posed, simulation_field(run))) &&
+    return (!output || array_output_write(context, output, posed, simulation_field(run))) &&
            (!traces_path ||
             (simulation_traces(run, &traces) &&
-             array_output_write_traces(traces_path, posed, simulation_status_of(run).steps_done,
-                                       traces))) &&
-           (!png || sections_draw(png, posed, simulation_field(run), NULL));
+             all_ranks_succeed(context, !is_first_rank(context) ||
+                                            array_output_write_traces(
+                                                traces_path, posed,
+                                                simulation_status_of(run).steps_done, traces)))) &&
+           (!png || sections_draw(context, png, posed, simulation_field(run), NULL));
 }
 
 static bool begin_series(job *work, series *shots, simulation *run)
 {
-    return !shots->folder || (settle_colours(work, run) &&
-                              series_continue(shots, &work->posed, job_first_step(work)) &&
-                              snapshot_if_due(work, shots, run));
+    cleave_context *context = simulation_context(run);
+    return !shots->folder ||
+           (settle_colours(work, run) &&
+            all_ranks_succeed(context,
+                              !is_first_rank(context) ||
+                                  series_continue(shots, &work->posed, job_first_step(work))) &&
+            snapshot_if_due(work, shots, run));
 }
 
 static bool solve(job *work, series *shots, cleave_context *context, simulation *run)
@@ -147,29 +157,33 @@ static bool solve(job *work, series *shots, cleave_context *context, simulation 
     stepper pace = stepper_start(context, run, work->record.steps_wanted);
     const bool has_stepped = take_steps(work, shots, &pace);
     stepper_finish(&pace);
-    if (!has_stepped)
+    if (!has_stepped || !ranks_greatest(context, &pace.seconds))
         return false;
     const bool is_saved = save(work, run);
     stop_signal_release();
+    if (!stop_signal_agree(context))
+        return false;
     if (stop_signal_received()) {
-        if (is_saved)
+        if (is_saved && is_first_rank(context))
             summary_print_stop(work, run);
         return is_saved;
     }
     /* The results may still fit where the checkpoint did not. */
     if (!write_results(work->asked, run))
         return false;
-    summary_print(work, &pace, copy_rate);
+    if (is_first_rank(context))
+        summary_print(work, &pace, copy_rate);
     return is_saved && summary_judge(work, run);
 }
 
 bool run_job(job *work, series *shots)
 {
-    const cleave_context_desc desc = {.devices = work->asked->given[OPTION_DEVICES],
-                                      .trace = work->asked->given[OPTION_TRACE]};
+    cleave_context_desc desc = {.devices = work->asked->given[OPTION_DEVICES],
+                                .trace = work->asked->given[OPTION_TRACE]};
     cleave_context *context = NULL;
     simulation *run = NULL;
-    const bool done = SUCCEEDS(cleave_context_create(&desc, &context)) &&
+    const bool done = launcher_ranks(&desc.ranks) &&
+                      SUCCEEDS(cleave_context_create(&desc, &context)) &&
                       simulation_create(context, &work->posed, &work->cuts, &run) &&
                       solve(work, shots, context, run);
     simulation_destroy(run);

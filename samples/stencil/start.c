@@ -11,7 +11,8 @@ static bool fill(const problem *posed, cleave_array *array, double value)
 static bool set_field(job *work, simulation *run)
 {
     if (work->field_file.stream)
-        return array_input_load(&work->field_file, &work->posed, simulation_field(run));
+        return array_input_load(simulation_context(run), &work->field_file, &work->posed,
+                                simulation_field(run));
     if (work->posed.equation == EQUATION_HEAT)
         return simulation_paint_field(run);
     return fill(&work->posed, simulation_field(run), 0);
@@ -23,7 +24,7 @@ static bool set_given(job *work, simulation *run)
     if (!given)
         return true;
     if (work->given_file.stream)
-        return array_input_load(&work->given_file, &work->posed, given);
+        return array_input_load(simulation_context(run), &work->given_file, &work->posed, given);
     if (work->asked->given[OPTION_VELOCITY])
         return fill(&work->posed, given, work->asked->velocity.uniform);
     if (work->posed.equation == EQUATION_POISSON && work->field_file.stream)
@@ -34,7 +35,7 @@ static bool set_given(job *work, simulation *run)
 static bool resume(checkpoint *stored, simulation *run)
 {
     const simulation_state state = simulation_state_of(run);
-    return checkpoint_load(stored, &state) &&
+    return checkpoint_load(simulation_context(run), stored, &state) &&
            simulation_resume(run, stored->header.steps_done, stored->header.first_residual,
                              stored->traces);
 }

@@ -1,5 +1,6 @@
 #include "stencil/stepper.h"
 
+#include "common/launcher.h"
 #include "stencil/files/vocabulary.h"
 #include "stencil/stop_signal.h"
 
@@ -27,7 +28,9 @@ stepper stepper_start(cleave_context *context, simulation *run, uint64_t last_st
                      .first_step = status.steps_done,
                      .last_step = last_step,
                      .batch_steps = status.depth,
-                     .bar = progress_start(solver_name(simulation_problem(run)), BAR_UNITS)};
+                     .bar = is_first_rank(context)
+                                ? progress_start(solver_name(simulation_problem(run)), BAR_UNITS)
+                                : NULL};
 }
 
 static void show_progress(stepper *pace, const simulation_status *status)
@@ -59,12 +62,23 @@ static bool await(stepper *pace, const batch *before, const batch *awaited)
     if (!SUCCEEDS(cleave_ticket_seconds_between(before->end, awaited->end, &seconds)))
         return false;
     pace->seconds += seconds;
+    if (!ranks_greatest(pace->context, &seconds))
+        return false;
     const double depth = awaited->after.depth,
                  wanted = fmin((double)awaited->steps * batch_seconds / fmax(seconds, 1e-9),
                                most_growth * (double)pace->batch_steps);
     pace->batch_steps = (uint64_t)(fmax(floor(wanted / depth), 1) * depth);
     show_progress(pace, &awaited->after);
     return true;
+}
+
+static bool agree_on_stopping(stepper *pace, double deadline)
+{
+    double overrun = progress_clock() - deadline;
+    if (!ranks_greatest(pace->context, &overrun))
+        return false;
+    pace->is_late = overrun >= 0;
+    return stop_signal_agree(pace->context);
 }
 
 bool stepper_advance(stepper *pace, uint64_t until, double deadline)
@@ -75,8 +89,9 @@ bool stepper_advance(stepper *pace, uint64_t until, double deadline)
         const simulation_status status = simulation_status_of(pace->run);
         const uint64_t left = until - status.steps_done;
         batch next = {0};
-        if (left && !status.has_ended && !stop_signal_received() &&
-            (is_first || progress_clock() < deadline))
+        done = agree_on_stopping(pace, deadline);
+        if (done && left && !status.has_ended && !stop_signal_received() &&
+            (is_first || !pace->is_late))
             done = issue(pace, left < pace->batch_steps ? left : pace->batch_steps, &next);
         if (running.end) {
             done = done && await(pace, &finished, &running);
@@ -87,7 +102,7 @@ bool stepper_advance(stepper *pace, uint64_t until, double deadline)
     }
     cleave_ticket_destroy(finished.end);
     cleave_ticket_destroy(running.end);
-    return done;
+    return done && agree_on_stopping(pace, deadline);
 }
 
 void stepper_finish(stepper *pace)

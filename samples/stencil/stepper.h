@@ -1,5 +1,5 @@
 /* Advances a simulation in batches, one ahead of the devices: they never idle, yet a signal is
- * seen promptly and the progress bar shows work that is done. */
+ * seen promptly and the progress bar shows work that is done. All ranks take the same batches. */
 #ifndef STENCIL_STEPPER_H
 #define STENCIL_STEPPER_H
 
@@ -11,7 +11,8 @@ typedef struct stepper {
     simulation *run;
     uint64_t first_step, last_step;
     uint64_t batch_steps;
-    double seconds; /* of the steps alone */
+    double seconds; /* of this rank's steps alone */
+    bool is_late;   /* on any rank, the latest advance passed its deadline */
     progress *bar;
     uint64_t shown;
 } stepper;

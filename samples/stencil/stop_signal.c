@@ -1,6 +1,7 @@
 #include "stencil/stop_signal.h"
 
 #include "common/drafts.h"
+#include "common/launcher.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -17,6 +18,7 @@ static const int endings[ENDINGS] = {SIGINT, SIGTERM, SIGHUP};
 
 static atomic_int received;
 static atomic_llong received_at;
+static int agreed;
 
 static void note_or_end(int ending)
 {
@@ -61,9 +63,18 @@ void stop_signal_release(void)
     handle_with(drafts_remove_all_and_end);
 }
 
+bool stop_signal_agree(cleave_context *context)
+{
+    double ending = received;
+    if (!ranks_greatest(context, &ending))
+        return false;
+    agreed = (int)ending;
+    return true;
+}
+
 int stop_signal_received(void)
 {
-    return received;
+    return agreed;
 }
 
 void stop_signal_end_program(void)
@@ -71,5 +82,5 @@ void stop_signal_end_program(void)
     fflush(NULL);
     const sigset_t all = ending_set();
     pthread_sigmask(SIG_BLOCK, &all, NULL);
-    drafts_remove_all_and_end(received);
+    drafts_remove_all_and_end(agreed);
 }

@@ -1,8 +1,11 @@
 #include "ranks/mpirun.h"
 
+#include <cleave/devices.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef LAUNCHER
 #define LAUNCHER ""
@@ -28,6 +31,19 @@ void mpirun_set_up(void)
     };
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         setenv(settings[i][0], settings[i][1], 0);
+}
+
+bool mpirun_set_up_for(int argc, char **argv)
+{
+    mpirun_set_up();
+    if (argc < 2 || strcmp(argv[1], "gpu") != 0)
+        return false;
+    cleave_devices *found = NULL;
+    if (cleave_devices_create(&(cleave_devices_desc){.devices = "0", .needs_gpu = true}, &found) !=
+        CLEAVE_OK)
+        exit(TEST_SKIPPED);
+    cleave_devices_destroy(found);
+    return true;
 }
 
 const char *on_ranks(unsigned ranks, const char *format, ...)

@@ -1,8 +1,6 @@
 /* Jobs under mpirun. With "gpu", their ranks share the real GPU. */
 #include "ranks/mpirun.h"
 
-#include <cleave/devices.h>
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,7 +103,7 @@ static void ranks_on_the_gpu_give_one_devices_bytes(void **state)
 
 int main(int argc, char **argv)
 {
-    mpirun_set_up();
+    const bool is_on_gpu = mpirun_set_up_for(argc, argv);
     setenv("BUILD", test_build_path("."), 1);
     const struct CMUnitTest on_gpu[] = {cmocka_unit_test(ranks_on_the_gpu_give_one_devices_bytes)};
     const struct CMUnitTest tests[] = {
@@ -117,12 +115,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(what_one_rank_cannot_set_up_is_refused_on_all),
         cmocka_unit_test(a_context_may_be_left_to_the_end),
     };
-    if (argc < 2 || strcmp(argv[1], "gpu") != 0)
-        return cmocka_run_group_tests(tests, NULL, NULL);
-    cleave_devices *found = NULL;
-    if (cleave_devices_create(&(cleave_devices_desc){.devices = "0", .needs_gpu = true}, &found) !=
-        CLEAVE_OK)
-        return TEST_SKIPPED;
-    cleave_devices_destroy(found);
-    return cmocka_run_group_tests(on_gpu, NULL, NULL);
+    return is_on_gpu ? cmocka_run_group_tests(on_gpu, NULL, NULL)
+                     : cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,3 +13,7 @@ foreach(name command resume signals)
         USES cleave_test_stencil_files cleave_test_shell)
     add_dependencies(test_stencil_${name} cleave-stencil)
 endforeach()
+
+cleave_add_test(stencil_ranks SOURCES test_ranks.c USES cleave_test_stencil_files cleave_test_mpirun)
+cleave_register_test(stencil_ranks_gpu COMMAND test_stencil_ranks gpu LABELS gpu)
+add_dependencies(test_stencil_ranks cleave-stencil)

@@ -2,12 +2,7 @@
 #ifndef TESTS_STENCIL_FILES_H
 #define TESTS_STENCIL_FILES_H
 
-#include "support/testing.h"
-
-#include "common/failure.h"
-
-#define assert_succeeds(call) assert_string_equal((call) ? "" : failure_message(), "")
-#define assert_refused(call, why) assert_contains((call) ? "it succeeded" : failure_message(), why)
+#include "stencil/outcomes.h"
 
 /* It stays valid for the next three calls. */
 const char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -51,7 +51,7 @@ static bool load(cleave_array *array)
 {
     npy_file file;
     assert_succeeds(npy_file_open("in.npy", 3, &file));
-    bool done = array_input_load(&file, &block, array);
+    bool done = array_input_load(context, &file, &block, array);
     npy_file_close(&file);
     return done;
 }
@@ -67,7 +67,7 @@ static void any_slabs_carry_either_order_and_precision(void **state)
         write_block(values, round / 2 % 2);
         cleave_array *array = new_array(is_double, NULL);
         assert_succeeds(load(array));
-        assert_succeeds(array_output_write("out.npy", &block, array));
+        assert_succeeds(array_output_write(context, "out.npy", &block, array));
         double *found = read_npy("out.npy", "3, 4, 5", problem_value_bytes(&block));
         for (int i = 0; i < CELLS; i++)
             assert_near(found[i], is_double ? values[i] : (float)values[i], 0);
@@ -97,7 +97,7 @@ static void image_data_is_laid_out_as_vtk_reads_it(void **state)
     double values[CELLS];
     make_values(values);
     slab_cell_limit = 16;
-    assert_succeeds(array_output_write("out.VTI", &block, new_array(true, values)));
+    assert_succeeds(array_output_write(context, "out.VTI", &block, new_array(true, values)));
     char *text = test_read_file("out.VTI", NULL);
     assert_contains(text, "byte_order=\"LittleEndian\" header_type=\"UInt64\"");
     assert_contains(text, "WholeExtent=\"0 4 0 3 0 2\" Origin=\"0 0 0\" Spacing=\"2.5 2.5 2.5\"");

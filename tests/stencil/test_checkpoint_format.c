@@ -47,7 +47,7 @@ static bool load(const void *bytes, size_t count)
     unlink("changed"); /* ext4 would wait for the disk if the file were truncated */
     test_write_file("changed", bytes, count);
     checkpoint stored;
-    bool done = checkpoint_open("changed", &stored) && checkpoint_load(&stored, &target);
+    bool done = checkpoint_open("changed", &stored) && checkpoint_load(context, &stored, &target);
     checkpoint_close(&stored);
     return done;
 }
@@ -77,7 +77,7 @@ static void everything_comes_back_to_the_bit(void **state)
     slab_cell_limit = 7;
     checkpoint stored;
     assert_succeeds(checkpoint_open("whole", &stored));
-    assert_succeeds(checkpoint_load(&stored, &target));
+    assert_succeeds(checkpoint_load(context, &stored, &target));
     assert_array_holds(target.arrays[0].array, values);
     assert_memory_equal(stored.traces, traces, sizeof traces);
     assert_memory_equal(stored.receivers, receivers, sizeof receivers);
@@ -139,7 +139,8 @@ static int write_whole(void **state)
     slab_cell_limit = 2;
     const simulation_state source = new_state(values);
     target = new_state(NULL);
-    if (enter_scratch_folder(state) || !checkpoint_write("whole", &posed, &record, &source, traces))
+    if (enter_scratch_folder(state) ||
+        !checkpoint_write(context, "whole", &posed, &record, &source, traces))
         return 1;
     slab_cell_limit = 12;
     whole = test_read_file("whole", &whole_bytes);

@@ -18,7 +18,7 @@ static void draw(problem posed, const float *values, const value_range *range)
     cleave_array *array = test_array(
         context, (cleave_array_desc){.shape = {shape[0], shape[1], shape[2]}, .element_size = 4},
         values);
-    assert_succeeds(sections_draw("picture.png", &posed, array, range));
+    assert_succeeds(sections_draw(context, "picture.png", &posed, array, range));
     image = (png_image){.version = PNG_IMAGE_VERSION};
     assert_true(png_image_begin_read_from_file(&image, "picture.png"));
     assert_int_equal(image.format, PNG_FORMAT_RGB);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static cleave_box reversed(cleave_box box)
 {
@@ -14,31 +15,31 @@ static cleave_box reversed(cleave_box box)
 }
 
 /* Fortran order is the usual order of the box with its axes reversed. */
-static bool upload_reversed(const slab_walk *stored, cleave_array *array)
+static bool turn_round(slab *part)
 {
-    slab_walk turned = *stored;
-    turned.box = reversed(stored->box);
-    turned.values = malloc(stored->bytes);
-    if (!turned.values)
+    const size_t bytes = part->cells * part->value_bytes;
+    void *stored = malloc(bytes);
+    if (!stored)
         return FAILURE("there is no host memory for a slab of the field");
-    const int64_t nx = turned.box.size[0], ny = turned.box.size[1], nz = turned.box.size[2];
+    memcpy(stored, part->values, bytes);
+    part->box = reversed(part->box);
+    const int64_t nx = part->box.size[0], ny = part->box.size[1], nz = part->box.size[2];
     for (int64_t y = 0; y < ny; y++) {
         for (int64_t z = 0; z < nz; z++) {
             for (int64_t x = 0; x < nx; x++) {
                 int64_t from = (x * ny + y) * nz + z, to = (z * ny + y) * nx + x;
-                if (stored->is_double)
-                    ((double *)turned.values)[to] = ((const double *)stored->values)[from];
+                if (holds_doubles(part))
+                    ((double *)part->values)[to] = ((const double *)stored)[from];
                 else
-                    ((float *)turned.values)[to] = ((const float *)stored->values)[from];
+                    ((float *)part->values)[to] = ((const float *)stored)[from];
             }
         }
     }
-    bool done = slab_upload(&turned, array);
-    free(turned.values);
-    return done;
+    free(stored);
+    return true;
 }
 
-static bool refuse_value(const npy_file *file, const slab_walk *stored, size_t index)
+static bool refuse_value(const npy_file *file, const slab *stored, size_t index)
 {
     const int64_t *size = stored->box.size, *origin = stored->box.origin, place = (int64_t)index;
     cleave_box cell = {.origin = {origin[0] + place % size[0],
@@ -51,11 +52,11 @@ static bool refuse_value(const npy_file *file, const slab_walk *stored, size_t i
         snprintf(plane, sizeof plane, "plane %" PRId64 ", ", cell.origin[2]);
     return FAILURE("'%s' has a value that is not finite in %s, the first at %srow %" PRId64
                    ", column %" PRId64,
-                   file->path, precision_name(stored->is_double), plane, cell.origin[1],
+                   file->path, precision_name(holds_doubles(stored)), plane, cell.origin[1],
                    cell.origin[0]);
 }
 
-static bool check_finite(const npy_file *file, const slab_walk *stored)
+static bool check_finite(const npy_file *file, const slab *stored)
 {
     for (size_t i = 0; i < stored->cells; i++)
         if (!isfinite(slab_value(stored, i)))
@@ -63,16 +64,19 @@ static bool check_finite(const npy_file *file, const slab_walk *stored)
     return true;
 }
 
-bool array_input_load(npy_file *file, const problem *posed, cleave_array *array)
+static bool read_slab(slab *part, void *user)
 {
-    const bool is_reversed = file->header.fortran_order;
-    const cleave_box whole = box_of_problem(posed);
-    slab_walk walk;
-    bool done = slab_walk_start(is_reversed ? reversed(whole) : whole, posed->is_double, &walk);
-    while (done && slab_walk_next(&walk))
-        done = npy_file_read(file, walk.cells, posed->is_double, walk.values) &&
-               check_finite(file, &walk) &&
-               (is_reversed ? upload_reversed(&walk, array) : slab_upload(&walk, array));
-    slab_walk_end(&walk);
-    return done;
+    npy_file *file = user;
+    return npy_file_seek(file, part->first_cell) &&
+           npy_file_read(file, part->cells, holds_doubles(part), part->values) &&
+           check_finite(file, part) && (!file->header.fortran_order || turn_round(part));
+}
+
+bool array_input_load(cleave_context *context, npy_file *file, const problem *posed,
+                      cleave_array *array)
+{
+    slab_walk walk = slab_walk_of_field(context, posed, array);
+    if (file->header.fortran_order)
+        walk.whole = reversed(walk.whole);
+    return slabs_upload(walk, read_slab, file);
 }

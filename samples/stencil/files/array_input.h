@@ -8,7 +8,8 @@
 #include <cleave/cleave.h>
 
 /* The file and the array have the problem's shape. Refuses a value that is not finite in the
- * problem's precision. */
-bool array_input_load(npy_file *file, const problem *posed, cleave_array *array);
+ * problem's precision. All ranks call it, and each reads a share. */
+bool array_input_load(cleave_context *context, npy_file *file, const problem *posed,
+                      cleave_array *array);
 
 #endif

@@ -1,39 +1,32 @@
 #include "stencil/files/array_output.h"
 
-#include "common/atomic_file.h"
+#include "common/launcher.h"
 #include "common/npy_header.h"
-#include "stencil/files/slabs.h"
+#include "stencil/files/file_cursor.h"
 #include "stencil/files/vocabulary.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-static bool write_values(atomic_file *file, const problem *posed, cleave_array *array)
-{
-    slab_walk walk;
-    bool done = slab_walk_start(box_of_problem(posed), posed->is_double, &walk);
-    while (done && slab_walk_next(&walk))
-        done = slab_download(&walk, array) && atomic_file_write(file, walk.values, walk.bytes);
-    slab_walk_end(&walk);
-    return done;
-}
+enum {
+    MOST_HEADER_BYTES = 1024
+};
 
 static const char *npy_type(const problem *posed)
 {
     return posed->is_double ? "f8" : "f4";
 }
 
-static bool write_npy(atomic_file *file, const problem *posed, cleave_array *array)
+static void write_npy_header(FILE *stream, const problem *posed)
 {
     const uint64_t *shape = posed->shape;
     const field form = {.rank = posed->rank, .shape = {shape[0], shape[1], shape[2]}};
-    npy_header_write(file->stream, &form, npy_type(posed));
-    return write_values(file, posed, array);
+    npy_header_write(stream, &form, npy_type(posed));
 }
 
 /* Cells become VTK's points, so that contours and volume rendering need no conversion. */
-static bool write_vti(atomic_file *file, const problem *posed, cleave_array *array)
+static void write_vti_header(FILE *stream, const problem *posed)
 {
     const uint64_t *shape = posed->shape;
     const double spacing = posed->equation == EQUATION_HEAT ? 1 : posed->spacing;
@@ -41,7 +34,7 @@ static bool write_vti(atomic_file *file, const problem *posed, cleave_array *arr
     snprintf(extent, sizeof extent, "0 %" PRIu64 " 0 %" PRIu64 " 0 %" PRIu64, shape[0] - 1,
              shape[1] - 1, shape[2] - 1);
     fprintf(
-        file->stream,
+        stream,
         "<?xml version=\"1.0\"?>\n"
         "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"%s\" header_type=\"UInt64\">\n"
         "  <ImageData WholeExtent=\"%s\" Origin=\"0 0 0\" Spacing=\"%.17g %.17g %.17g\">\n"
@@ -56,19 +49,39 @@ static bool write_vti(atomic_file *file, const problem *posed, cleave_array *arr
         HOST_IS_BIG_ENDIAN ? "BigEndian" : "LittleEndian", extent, spacing, spacing, spacing,
         extent, quantity_name(posed), posed->is_double ? "Float64" : "Float32",
         quantity_name(posed));
-    const uint64_t bytes = shape[0] * shape[1] * shape[2] * problem_value_bytes(posed);
-    static const char ending[] = "\n  </AppendedData>\n</VTKFile>\n";
-    return atomic_file_write(file, &bytes, sizeof bytes) && write_values(file, posed, array) &&
-           atomic_file_write(file, ending, sizeof ending - 1);
+    const uint64_t bytes = problem_field_bytes(posed);
+    fwrite(&bytes, sizeof bytes, 1, stream);
 }
 
-bool array_output_write(const char *path, const problem *posed, cleave_array *array)
+/* Every rank makes it, to know where the values start. */
+static bool write_header(file_cursor *cursor, const problem *posed, bool is_vti)
 {
+    char text[MOST_HEADER_BYTES];
+    FILE *stream = fmemopen(text, sizeof text, "wb");
+    size_t count = 0;
+    if (stream) {
+        (is_vti ? write_vti_header : write_npy_header)(stream, posed);
+        count = (size_t)ftello(stream);
+        fclose(stream);
+    }
+    return all_ranks_succeed(cursor->file.context, count || FAILURE("out of memory")) &&
+           file_cursor_write(cursor, text, count);
+}
+
+bool array_output_write(cleave_context *context, const char *path, const problem *posed,
+                        cleave_array *array)
+{
+    static const char vti_ending[] = "\n  </AppendedData>\n</VTKFile>\n";
     const char *ending = strrchr(path, '.');
     const bool is_vti = ending && strcasecmp(ending, ".vti") == 0;
-    atomic_file file;
-    return atomic_file_open(path, &file) &&
-           atomic_file_finish(&file, (is_vti ? write_vti : write_npy)(&file, posed, array));
+    file_cursor cursor = {0};
+    if (!shared_file_open(context, path, &cursor.file))
+        return false;
+    return shared_file_finish(
+        &cursor.file,
+        write_header(&cursor, posed, is_vti) &&
+            file_cursor_write_field(&cursor, posed, array, NULL) &&
+            (!is_vti || file_cursor_write(&cursor, vti_ending, sizeof vti_ending - 1)));
 }
 
 bool array_output_write_traces(const char *path, const problem *posed, uint64_t steps,

@@ -6,10 +6,12 @@
 
 #include <cleave/cleave.h>
 
-/* VTK ImageData if the path ends in .vti, and otherwise .npy. */
-bool array_output_write(const char *path, const problem *posed, cleave_array *array);
+/* VTK ImageData if the path ends in .vti, and otherwise .npy. All ranks call it, and each writes a
+ * share. */
+bool array_output_write(cleave_context *context, const char *path, const problem *posed,
+                        cleave_array *array);
 
-/* As .npy, with a row for each step and a column for each receiver. */
+/* As .npy, with a row for each step and a column for each receiver. For one rank. */
 bool array_output_write_traces(const char *path, const problem *posed, uint64_t steps,
                                const void *traces);
 

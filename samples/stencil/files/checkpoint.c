@@ -1,9 +1,9 @@
 #include "stencil/files/checkpoint.h"
 
-#include "common/atomic_file.h"
+#include "common/launcher.h"
 #include "common/stored_number.h"
 #include "stencil/files/checksum.h"
-#include "stencil/files/slabs.h"
+#include "stencil/files/file_cursor.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -44,42 +44,36 @@ double checkpoint_body_bytes(const problem *posed, size_t array_count, uint64_t 
            CHECKSUM_BYTES + (double)array_count * (array_bytes + CHECKSUM_BYTES);
 }
 
-static bool write_section(atomic_file *file, const void *bytes, size_t count)
+static bool write_section(file_cursor *cursor, const void *bytes, size_t count)
 {
     const uint64_t sum = checksum_of(bytes, count);
-    return atomic_file_write(file, bytes, count) && atomic_file_write(file, &sum, sizeof sum);
+    return file_cursor_write(cursor, bytes, count) && file_cursor_write(cursor, &sum, sizeof sum);
 }
 
-static bool write_header(atomic_file *file, const checkpoint_header *header)
+static bool write_header(file_cursor *cursor, const checkpoint_header *header)
 {
     char *text = NULL;
-    if (!checkpoint_header_encode(header, &text))
-        return FAILURE("cannot write '%s': %s", file->path, failure_message());
+    if (!all_ranks_succeed(cursor->file.context, checkpoint_header_encode(header, &text))) {
+        free(text);
+        return FAILURE("cannot write '%s': %s", cursor->file.own.path, failure_message());
+    }
     preamble start = {.version = CHECKPOINT_VERSION, .header_bytes = (uint32_t)strlen(text)};
     memcpy(start.magic, MAGIC, sizeof start.magic);
-    bool done = atomic_file_write(file, &start, sizeof start) &&
-                write_section(file, text, start.header_bytes);
+    bool done = file_cursor_write(cursor, &start, sizeof start) &&
+                write_section(cursor, text, start.header_bytes);
     free(text);
     return done;
 }
 
-static bool write_array(atomic_file *file, const problem *posed, cleave_array *array)
+static bool write_array(file_cursor *cursor, const problem *posed, cleave_array *array)
 {
-    checksum sum = checksum_start();
-    slab_walk walk;
-    bool done = slab_walk_start(box_of_problem(posed), posed->is_double, &walk);
-    while (done && slab_walk_next(&walk)) {
-        done = slab_download(&walk, array) && atomic_file_write(file, walk.values, walk.bytes);
-        if (done)
-            checksum_add(&sum, walk.values, walk.bytes);
-    }
-    slab_walk_end(&walk);
-    const uint64_t value = checksum_value(&sum);
-    return done && atomic_file_write(file, &value, sizeof value);
+    uint64_t sum = 0;
+    return file_cursor_write_field(cursor, posed, array, &sum) &&
+           file_cursor_write(cursor, &sum, sizeof sum);
 }
 
-bool checkpoint_write(const char *path, const problem *posed, const run_record *record,
-                      const simulation_state *state, const void *traces)
+bool checkpoint_write(cleave_context *context, const char *path, const problem *posed,
+                      const run_record *record, const simulation_state *state, const void *traces)
 {
     checkpoint_header header = {.posed = *posed,
                                 .record = *record,
@@ -88,15 +82,15 @@ bool checkpoint_write(const char *path, const problem *posed, const run_record *
                                 .array_count = state->array_count};
     for (size_t i = 0; i < state->array_count; i++)
         snprintf(header.array_names[i], CHECKPOINT_NAME_BYTES, "%s", state->arrays[i].name);
-    atomic_file file;
-    if (!atomic_file_open(path, &file))
+    file_cursor cursor = {0};
+    if (!shared_file_open(context, path, &cursor.file))
         return false;
-    bool done = write_header(&file, &header) &&
-                write_section(&file, posed->wave.receivers, receiver_bytes(posed)) &&
-                write_section(&file, traces, (size_t)trace_bytes(posed, state->steps_done));
+    bool done = write_header(&cursor, &header) &&
+                write_section(&cursor, posed->wave.receivers, receiver_bytes(posed)) &&
+                write_section(&cursor, traces, (size_t)trace_bytes(posed, state->steps_done));
     for (size_t i = 0; done && i < state->array_count; i++)
-        done = write_array(&file, posed, state->arrays[i].array);
-    return atomic_file_finish(&file, done);
+        done = write_array(&cursor, posed, state->arrays[i].array);
+    return shared_file_finish(&cursor.file, done);
 }
 
 static bool read_exactly(FILE *stream, void *bytes, size_t count)
@@ -190,24 +184,41 @@ bool checkpoint_open(const char *path, checkpoint *stored)
     return cannot_resume(stored);
 }
 
-static bool load_array(checkpoint *stored, const char *name, cleave_array *array)
+typedef struct array_reader {
+    FILE *stream;
+    uint64_t start, sum;
+} array_reader;
+
+static bool seek_in_array(const array_reader *reader, uint64_t offset)
 {
-    const problem *posed = &stored->header.posed;
-    checksum sum = checksum_start();
-    slab_walk walk;
-    bool done = slab_walk_start(box_of_problem(posed), posed->is_double, &walk);
-    while (done && slab_walk_next(&walk)) {
-        done = read_exactly(stored->stream, walk.values, walk.bytes) && slab_upload(&walk, array);
-        if (done)
-            checksum_add(&sum, walk.values, walk.bytes);
-    }
-    slab_walk_end(&walk);
-    char section[CHECKPOINT_NAME_BYTES + sizeof "array ''"];
-    snprintf(section, sizeof section, "array '%s'", name);
-    return done && read_checksum(stored->stream, checksum_value(&sum), section);
+    return fseeko(reader->stream, (off_t)(reader->start + offset), SEEK_SET) == 0 ||
+           FAILURE("%s", strerror(errno));
 }
 
-static bool load_arrays(checkpoint *stored, const simulation_state *state)
+static bool read_slab(slab *part, void *user)
+{
+    array_reader *reader = user;
+    if (!seek_in_array(reader, part->first_cell * part->value_bytes) ||
+        !read_exactly(reader->stream, part->values, part->cells * part->value_bytes))
+        return false;
+    reader->sum += checksum_of_slab(part);
+    return true;
+}
+
+static bool load_array(cleave_context *context, checkpoint *stored, const char *name,
+                       cleave_array *array)
+{
+    const problem *posed = &stored->header.posed;
+    array_reader reader = {.stream = stored->stream, .start = (uint64_t)ftello(stored->stream)};
+    char section[CHECKPOINT_NAME_BYTES + sizeof "array ''"];
+    snprintf(section, sizeof section, "array '%s'", name);
+    return slabs_upload(slab_walk_of_field(context, posed, array), read_slab, &reader) &&
+           ranks_sum(context, &reader.sum) &&
+           all_ranks_succeed(context, seek_in_array(&reader, problem_field_bytes(posed)) &&
+                                          read_checksum(stored->stream, reader.sum, section));
+}
+
+static bool load_arrays(cleave_context *context, checkpoint *stored, const simulation_state *state)
 {
     const checkpoint_header *header = &stored->header;
     if (header->array_count != state->array_count)
@@ -218,15 +229,15 @@ static bool load_arrays(checkpoint *stored, const simulation_state *state)
         if (strcmp(header->array_names[i], name) != 0)
             return FAILURE("it has the array '%s' where the solver needs '%s'",
                            header->array_names[i], name);
-        if (!load_array(stored, name, state->arrays[i].array))
+        if (!load_array(context, stored, name, state->arrays[i].array))
             return false;
     }
     return true;
 }
 
-bool checkpoint_load(checkpoint *stored, const simulation_state *state)
+bool checkpoint_load(cleave_context *context, checkpoint *stored, const simulation_state *state)
 {
-    return load_arrays(stored, state) || cannot_resume(stored);
+    return load_arrays(context, stored, state) || cannot_resume(stored);
 }
 
 void checkpoint_close(checkpoint *stored)

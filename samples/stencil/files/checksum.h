@@ -1,19 +1,12 @@
-/* XXH64, with a seed of 0, of bytes that come in parts. */
+/* The checksums of a checkpoint, as docs/stencil-files.md defines them. */
 #ifndef STENCIL_FILES_CHECKSUM_H
 #define STENCIL_FILES_CHECKSUM_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-/* Room for xxHash's state, which only checksum.c sees. */
-typedef struct checksum {
-    uint64_t state[16];
-} checksum;
-
-checksum checksum_start(void);
-void checksum_add(checksum *sum, const void *bytes, size_t count);
-uint64_t checksum_value(const checksum *sum);
+#include "stencil/files/slabs.h"
 
 uint64_t checksum_of(const void *bytes, size_t count);
+
+/* An array's is the sum of its slabs', however it is cut. */
+uint64_t checksum_of_slab(const slab *part);
 
 #endif

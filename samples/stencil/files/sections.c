@@ -1,5 +1,6 @@
 #include "stencil/files/sections.h"
 
+#include "common/launcher.h"
 #include "common/picture.h"
 #include "stencil/files/slabs.h"
 
@@ -62,39 +63,43 @@ static double cells_in_mean(int64_t mean, int64_t side, int64_t cells_per_mean)
     return fmin((double)cells_per_mean, (double)(side - mean * cells_per_mean));
 }
 
-static void add_slab(const slab_walk *slab, int64_t cells_per_mean, section *cut)
+typedef struct averager {
+    const int64_t *sides;
+    int64_t cells_per_mean;
+    section *cut;
+} averager;
+
+static bool add_slab(slab *part, void *user)
 {
-    const int64_t *origin = slab->box.origin, *size = slab->box.size, *sides = slab->whole.size;
+    const averager *job = user;
+    const int64_t *origin = part->box.origin, *size = part->box.size,
+                  cells_per_mean = job->cells_per_mean;
+    section *cut = job->cut;
     size_t index = 0;
     for (int64_t row = 0; row < size[cut->down]; row++) {
         int64_t y = (origin[cut->down] + row) / cells_per_mean;
-        double rows = cells_in_mean(y, sides[cut->down], cells_per_mean);
+        double rows = cells_in_mean(y, job->sides[cut->down], cells_per_mean);
         for (int64_t column = 0; column < size[cut->across]; column++) {
             int64_t x = (origin[cut->across] + column) / cells_per_mean;
-            double cells = rows * cells_in_mean(x, sides[cut->across], cells_per_mean);
-            cut->means[y * cut->width + x] += slab_value(slab, index++) / cells;
+            double cells = rows * cells_in_mean(x, job->sides[cut->across], cells_per_mean);
+            cut->means[y * cut->width + x] += slab_value(part, index++) / cells;
         }
     }
+    return true;
 }
 
-static bool gather(const problem *posed, cleave_array *array, int64_t cells_per_mean, section *cut)
+/* One rank adds all cells, since the order of a sum decides its rounding. */
+static bool gather(slab_walk plane, int64_t cells_per_mean, section *cut)
 {
     cut->means = calloc((size_t)(cut->width * cut->height), sizeof *cut->means);
-    if (!cut->means)
-        return FAILURE("there is no memory for a picture");
+    const bool has_memory = cut->means || FAILURE("there is no memory for a picture");
+    if (!all_ranks_succeed(plane.context, has_memory) || !has_memory)
+        return false;
     const int normal = 3 - cut->across - cut->down;
-    cleave_box plane = box_of_problem(posed);
-    plane.origin[normal] = plane.size[normal] / 2;
-    plane.size[normal] = 1;
-    slab_walk walk;
-    bool done = slab_walk_start(plane, posed->is_double, &walk);
-    while (done && slab_walk_next(&walk)) {
-        done = slab_download(&walk, array);
-        if (done)
-            add_slab(&walk, cells_per_mean, cut);
-    }
-    slab_walk_end(&walk);
-    return done;
+    plane.whole.origin[normal] = plane.whole.size[normal] / 2;
+    plane.whole.size[normal] = 1;
+    plane.is_for_first_rank = true;
+    return slabs_download(plane, add_slab, &(averager){plane.whole.size, cells_per_mean, cut});
 }
 
 static value_range range_of(const sheet *page)
@@ -134,15 +139,18 @@ static bool write_sheet(const char *path, const sheet *page, value_range range, 
     return done;
 }
 
-bool sections_draw(const char *path, const problem *posed, cleave_array *array,
-                   const value_range *range)
+bool sections_draw(cleave_context *context, const char *path, const problem *posed,
+                   cleave_array *array, const value_range *range)
 {
     sheet page = lay_out(posed);
     bool done = true;
     for (int i = 0; done && i < page.count; i++)
-        done = gather(posed, array, page.cells_per_mean, &page.sections[i]);
-    done = done && write_sheet(path, &page, range ? *range : range_of(&page),
-                               posed->equation == EQUATION_WAVE);
+        done = gather(slab_walk_of_field(context, posed, array), page.cells_per_mean,
+                      &page.sections[i]);
+    done = done &&
+           all_ranks_succeed(context, !is_first_rank(context) ||
+                                          write_sheet(path, &page, range ? *range : range_of(&page),
+                                                      posed->equation == EQUATION_WAVE));
     for (int i = 0; i < page.count; i++)
         free(page.sections[i].means);
     return done;

@@ -14,9 +14,10 @@ enum {
     SECTIONS_GAP = 8,
 };
 
-/* With no `range`, the colours span what is drawn. The file appears whole or not at all. */
-bool sections_draw(const char *path, const problem *posed, cleave_array *array,
-                   const value_range *range);
+/* With no `range`, the colours span what is drawn. The file appears whole or not at all. All ranks
+ * call it, and the first draws. */
+bool sections_draw(cleave_context *context, const char *path, const problem *posed,
+                   cleave_array *array, const value_range *range);
 
 /* No picture's file is larger. */
 double sections_most_bytes(const problem *posed);

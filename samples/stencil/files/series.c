@@ -1,7 +1,8 @@
 #include "stencil/files/series.h"
 
-#include "common/atomic_file.h"
 #include "common/flags.h"
+#include "common/launcher.h"
+#include "common/shared_file.h"
 #include "stencil/files/array_output.h"
 #include "stencil/files/sections.h"
 #include "stencil/files/vocabulary.h"
@@ -74,6 +75,11 @@ bool series_open(series *shots, const problem *posed)
     return atomic_file_check(index_path(shots, posed).text, 0);
 }
 
+bool series_check_shared(cleave_context *context, const series *shots, const problem *posed)
+{
+    return shared_file_check(context, index_path(shots, posed).text);
+}
+
 static bool note_step(series *shots, uint64_t step)
 {
     uint64_t *grown = reallocarray(shots->indexed_steps, shots->indexed_count + 1, sizeof *grown);
@@ -123,17 +129,19 @@ static bool write_index(const series *shots, const problem *posed)
     return atomic_file_commit(&file);
 }
 
-bool series_add(series *shots, const problem *posed, uint64_t step, cleave_array *array,
-                const value_range *range)
+bool series_add(cleave_context *context, series *shots, const problem *posed, uint64_t step,
+                cleave_array *array, const value_range *range)
 {
     for (series_format format = 0; format < SERIES_FORMATS; format++) {
         const path_text path = snapshot_path(shots, posed, step, format);
         if (shots->formats[format] &&
-            !(format == SERIES_PNG ? sections_draw(path.text, posed, array, range)
-                                   : array_output_write(path.text, posed, array)))
+            !(format == SERIES_PNG ? sections_draw(context, path.text, posed, array, range)
+                                   : array_output_write(context, path.text, posed, array)))
             return false;
     }
-    return !shots->formats[SERIES_VTI] || (note_step(shots, step) && write_index(shots, posed));
+    return !shots->formats[SERIES_VTI] ||
+           all_ranks_succeed(context, !is_first_rank(context) ||
+                                          (note_step(shots, step) && write_index(shots, posed)));
 }
 
 void series_close(series *shots)

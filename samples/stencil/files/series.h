@@ -26,15 +26,19 @@ typedef struct series {
     size_t indexed_count;
 } series;
 
-/* Makes the folder if need be, and checks that the snapshots can be written in it. */
+/* Makes the folder if need be, and checks that the snapshots can be written in it. This and the
+ * next are for the first rank alone, which keeps the index. */
 bool series_open(series *shots, const problem *posed);
 
 /* Keeps in the index what an earlier run listed before this step. */
 bool series_continue(series *shots, const problem *posed, uint64_t step);
 
-/* Steps must rise. `range` is as for sections_draw. */
-bool series_add(series *shots, const problem *posed, uint64_t step, cleave_array *array,
-                const value_range *range);
+/* Whether all ranks can write there. They all call it. */
+bool series_check_shared(cleave_context *context, const series *shots, const problem *posed);
+
+/* Steps must rise. `range` is as for sections_draw. All ranks call it. */
+bool series_add(cleave_context *context, series *shots, const problem *posed, uint64_t step,
+                cleave_array *array, const value_range *range);
 
 /* Removes a folder that was made for nothing. */
 void series_close(series *shots);

@@ -1,5 +1,7 @@
 #include "stencil/files/slabs.h"
 
+#include "common/launcher.h"
+
 #include <stdlib.h>
 
 int64_t slab_cell_limit = 1 << 23;
@@ -10,72 +12,100 @@ cleave_box box_of_problem(const problem *posed)
     return (cleave_box){.size = {(int64_t)shape[0], (int64_t)shape[1], (int64_t)shape[2]}};
 }
 
+slab_walk slab_walk_of_field(cleave_context *context, const problem *posed, cleave_array *array)
+{
+    return (slab_walk){.context = context,
+                       .array = array,
+                       .whole = box_of_problem(posed),
+                       .value_bytes = problem_value_bytes(posed)};
+}
+
 static int64_t lesser(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-static size_t value_bytes(const slab_walk *walk)
+static int64_t divide_up(int64_t value, int64_t divisor)
 {
-    return walk->is_double ? sizeof(double) : sizeof(float);
+    return (value + divisor - 1) / divisor;
 }
 
-bool slab_walk_start(cleave_box whole, bool is_double, slab_walk *walk)
+typedef struct slab_plan {
+    int64_t full_size[3], along[3]; /* cells of a slab, and slabs, on each axis */
+    int64_t most_cells;
+    int64_t first, end; /* this rank's slabs */
+    int64_t rounds;     /* the most that any rank has */
+} slab_plan;
+
+static slab_plan plan_slabs(const slab_walk *walk)
 {
-    *walk = (slab_walk){.whole = whole, .box = whole, .is_double = is_double};
+    const int64_t *size = walk->whole.size, rank = cleave_context_rank(walk->context),
+                  takers = walk->is_for_first_rank ? 1 : cleave_context_rank_count(walk->context),
+                  limit = lesser(slab_cell_limit, divide_up(size[0] * size[1] * size[2], takers));
+    slab_plan plan = {.most_cells = 1};
+    int64_t count = 1;
     /* Once an axis is cut, the limit leaves room for only one cell along the later ones. */
-    int64_t cells = 1;
     for (int axis = 0; axis < 3; axis++) {
-        walk->full_size[axis] = lesser(whole.size[axis], slab_cell_limit / cells);
-        cells *= walk->full_size[axis];
+        plan.full_size[axis] = lesser(size[axis], limit / plan.most_cells);
+        plan.along[axis] = divide_up(size[axis], plan.full_size[axis]);
+        plan.most_cells *= plan.full_size[axis];
+        count *= plan.along[axis];
     }
-    walk->values = malloc((size_t)cells * value_bytes(walk));
-    return walk->values || FAILURE("there is no host memory for a slab of the field");
+    plan.first = count * lesser(rank, takers) / takers;
+    plan.end = count * lesser(rank + 1, takers) / takers;
+    plan.rounds = divide_up(count, takers);
+    return plan;
 }
 
-static int64_t cells_left(const slab_walk *walk, int axis)
+static void place_slab(const slab_walk *walk, const slab_plan *plan, int64_t index, slab *part)
 {
-    return walk->whole.origin[axis] + walk->whole.size[axis] - walk->box.origin[axis];
-}
-
-static bool move_on(slab_walk *walk)
-{
+    int64_t stride = 1;
+    part->cells = 1;
     for (int axis = 0; axis < 3; axis++) {
-        walk->box.origin[axis] += walk->full_size[axis];
-        if (cells_left(walk, axis) > 0)
-            return true;
-        walk->box.origin[axis] = walk->whole.origin[axis];
+        const int64_t start = index % plan->along[axis] * plan->full_size[axis];
+        part->box.origin[axis] = walk->whole.origin[axis] + start;
+        part->box.size[axis] = lesser(plan->full_size[axis], walk->whole.size[axis] - start);
+        part->cells *= (size_t)part->box.size[axis];
+        part->first_cell += (uint64_t)(start * stride);
+        stride *= walk->whole.size[axis];
+        index /= plan->along[axis];
     }
-    return false;
 }
 
-bool slab_walk_next(slab_walk *walk)
+/* A rank that has failed or run out of slabs goes on with empty ones, since all must make the same
+ * calls. So lower ranks, whose slabs are earlier, still find their own failures. */
+static bool move_slabs(const slab_walk *walk, bool is_upload, slab_visitor visit, void *user)
 {
-    if (walk->cells && !move_on(walk))
-        return false;
-    walk->cells = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        walk->box.size[axis] = lesser(walk->full_size[axis], cells_left(walk, axis));
-        walk->cells *= (size_t)walk->box.size[axis];
+    static const cleave_box nothing;
+    const slab_plan plan = plan_slabs(walk);
+    void *values = malloc((size_t)plan.most_cells * walk->value_bytes);
+    bool can_move = all_ranks_succeed(
+             walk->context, values || FAILURE("there is no host memory for a slab of the field")),
+         is_sound = true;
+    for (int64_t index = plan.first; can_move && index < plan.first + plan.rounds; index++) {
+        slab part = {.value_bytes = walk->value_bytes, .values = values};
+        const bool has_slab = is_sound && index < plan.end;
+        if (has_slab)
+            place_slab(walk, &plan, index, &part);
+        if (has_slab && is_upload)
+            is_sound = visit(&part, user);
+        const cleave_transfer_desc desc = {.box = is_sound ? &part.box : &nothing,
+                                           .own_part = true};
+        can_move = SUCCEEDS(is_upload ? cleave_array_upload_with(walk->array, values, &desc)
+                                      : cleave_array_download_with(walk->array, values, &desc));
+        if (has_slab && !is_upload && can_move)
+            is_sound = visit(&part, user);
     }
-    walk->bytes = walk->cells * value_bytes(walk);
-    return true;
+    free(values);
+    return can_move && all_ranks_succeed(walk->context, is_sound);
 }
 
-void slab_walk_end(slab_walk *walk)
+bool slabs_download(slab_walk walk, slab_visitor take, void *user)
 {
-    free(walk->values);
-    walk->values = NULL;
+    return move_slabs(&walk, false, take, user);
 }
 
-bool slab_download(slab_walk *walk, cleave_array *array)
+bool slabs_upload(slab_walk walk, slab_visitor fill, void *user)
 {
-    const cleave_transfer_desc desc = {.box = &walk->box};
-    return SUCCEEDS(cleave_array_download_with(array, walk->values, &desc));
-}
-
-bool slab_upload(const slab_walk *walk, cleave_array *array)
-{
-    const cleave_transfer_desc desc = {.box = &walk->box};
-    return SUCCEEDS(cleave_array_upload_with(array, walk->values, &desc));
+    return move_slabs(&walk, true, fill, user);
 }

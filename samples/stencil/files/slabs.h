@@ -1,5 +1,6 @@
-/* A walk over a box in slabs that follow each other in a file with x fastest, so that no whole
- * field need fit in host memory. A slab is whole planes, or whole rows, or part of one row. */
+/* Moves a box of an array in slabs that follow each other in a file with x fastest, so that no
+ * whole field need fit in host memory. A slab is whole planes, or whole rows, or part of one row.
+ * Each rank takes a run of the slabs, in order. */
 #ifndef STENCIL_FILES_SLABS_H
 #define STENCIL_FILES_SLABS_H
 
@@ -10,31 +11,40 @@
 /* The most cells in a slab. It changes no file's bytes. */
 extern int64_t slab_cell_limit;
 
-typedef struct slab_walk {
-    cleave_box whole;
-    int64_t full_size[3];
-    bool is_double;
-    /* The present slab: */
+typedef struct slab {
     cleave_box box;
-    size_t cells, bytes;
+    uint64_t first_cell; /* counted through the walk's box */
+    size_t cells, value_bytes;
     void *values;
+} slab;
+
+typedef struct slab_walk {
+    cleave_context *context;
+    cleave_array *array;
+    cleave_box whole;
+    size_t value_bytes;
+    bool is_for_first_rank; /* which then takes every slab */
 } slab_walk;
 
 cleave_box box_of_problem(const problem *posed);
+slab_walk slab_walk_of_field(cleave_context *context, const problem *posed, cleave_array *array);
 
-/* End the walk even if this fails. */
-bool slab_walk_start(cleave_box whole, bool is_double, slab_walk *walk);
-/* Moves to the first slab or the next, if there is one. */
-bool slab_walk_next(slab_walk *walk);
-void slab_walk_end(slab_walk *walk);
+typedef bool (*slab_visitor)(slab *part, void *user);
 
-bool slab_download(slab_walk *walk, cleave_array *array);
-bool slab_upload(const slab_walk *walk, cleave_array *array);
+/* All ranks call these, and get the same answer: the failure of the earliest slab, if any. `fill`
+ * may change the box to which the values go. */
+bool slabs_download(slab_walk walk, slab_visitor take, void *user);
+bool slabs_upload(slab_walk walk, slab_visitor fill, void *user);
 
-static inline double slab_value(const slab_walk *walk, size_t index)
+static inline bool holds_doubles(const slab *part)
 {
-    return walk->is_double ? ((const double *)walk->values)[index]
-                           : ((const float *)walk->values)[index];
+    return part->value_bytes == sizeof(double);
+}
+
+static inline double slab_value(const slab *part, size_t index)
+{
+    return holds_doubles(part) ? ((const double *)part->values)[index]
+                               : ((const float *)part->values)[index];
 }
 
 #endif

@@ -2,7 +2,7 @@ add_library(cleave_stencil_solver STATIC
     copy_rate.c grid.c heat.c passes.c poisson.c problem.c receivers.c scenes.c simulation.c
     stopwatch.c wave.c)
 target_include_directories(cleave_stencil_solver PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
-target_link_libraries(cleave_stencil_solver PUBLIC cleave cleave_sample_common)
+target_link_libraries(cleave_stencil_solver PUBLIC cleave_sample_ranks)
 
 set(kernels ${PROJECT_SOURCE_DIR}/kernels/stencil)
 foreach(real float double)

@@ -84,6 +84,12 @@ static inline size_t problem_value_bytes(const problem *posed)
     return posed->is_double ? sizeof(double) : sizeof(float);
 }
 
+/* For a problem whose arrays exist, so that it does not overflow. */
+static inline uint64_t problem_field_bytes(const problem *posed)
+{
+    return posed->shape[0] * posed->shape[1] * posed->shape[2] * problem_value_bytes(posed);
+}
+
 /* A double, since no shape overflows that. */
 static inline double problem_cells(const problem *posed)
 {

@@ -2,6 +2,8 @@
  * samples. Those gather on the devices for some steps before they are fetched. */
 #include "stencil/solver/receivers.h"
 
+#include "common/launcher.h"
+
 #include <stdlib.h>
 
 enum {
@@ -105,9 +107,11 @@ static bool make_room(receivers *set, uint64_t steps)
     if (steps <= set->room)
         return true;
     char *larger = reallocarray(set->traces, steps + steps / 2, set->count * set->value_bytes);
-    if (!larger)
-        return FAILURE("there is no memory for the traces of %zu receivers", set->count);
-    set->traces = larger;
+    set->traces = larger ? larger : set->traces;
+    if (!all_ranks_succeed(
+            set->cells->context,
+            larger || FAILURE("there is no memory for the traces of %zu receivers", set->count)))
+        return false;
     set->room = steps + steps / 2;
     return true;
 }

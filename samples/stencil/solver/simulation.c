@@ -68,6 +68,11 @@ void simulation_swap_field(simulation *run, cleave_array **other)
     run->state.arrays[0].array = written;
 }
 
+cleave_context *simulation_context(const simulation *run)
+{
+    return run->cells.context;
+}
+
 const problem *simulation_problem(const simulation *run)
 {
     return &run->cells.posed;

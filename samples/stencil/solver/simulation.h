@@ -25,6 +25,8 @@ bool simulation_create(cleave_context *context, const problem *posed, const layo
 /* Accepts NULL. */
 void simulation_destroy(simulation *run);
 
+cleave_context *simulation_context(const simulation *run);
+
 /* The problem, with what simulation_start chose. */
 const problem *simulation_problem(const simulation *run);
 

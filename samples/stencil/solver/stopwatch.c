@@ -1,6 +1,6 @@
 #include "stencil/solver/stopwatch.h"
 
-#include "common/failure.h"
+#include "common/launcher.h"
 
 #include <math.h>
 
@@ -16,7 +16,8 @@ static bool time_repeats(cleave_context *context, bool (*work)(const void *user)
     for (int i = 0; done && i < repeats; i++)
         done = work(user);
     done = done && SUCCEEDS(cleave_context_fence(context, &end)) &&
-           SUCCEEDS(cleave_ticket_seconds_between(start, end, seconds));
+           SUCCEEDS(cleave_ticket_seconds_between(start, end, seconds)) &&
+           ranks_greatest(context, seconds);
     cleave_ticket_destroy(start);
     cleave_ticket_destroy(end);
     *seconds /= repeats;

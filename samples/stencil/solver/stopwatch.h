@@ -4,7 +4,8 @@
 
 #include <cleave/cleave.h>
 
-/* Does the work once to warm up, and then for about `least_seconds`. Gives the time of one. */
+/* Does the work once to warm up, and then for about `least_seconds`. Gives the time of one, which
+ * is the slowest rank's, so that all ranks decide alike. */
 bool stopwatch_time(cleave_context *context, bool (*work)(const void *user), const void *user,
                     double least_seconds, double *seconds);
 

@@ -181,7 +181,7 @@ static void the_limit_on_alpha_is_where_a_chequerboard_stops_decaying(void **sta
         double *found = trial_result(&(trial){.posed = posed, .field = board, .steps = 2});
         assert_near(largest_difference(&posed, found, board), 0, 2e-4);
         posed.heat.alpha += 1e-5;
-        REFUSED("stable only from 0 to", problem_check(&posed));
+        assert_refused(problem_check(&posed), "stable only from 0 to");
         free(found);
         free(board);
     }
@@ -192,19 +192,19 @@ static void impossible_problems_are_refused(void **state)
     (void)state;
     problem posed = STENCILS[1];
     posed.shape[1] = PROBLEM_MAX_ROWS_OF_A_CUBE + 1;
-    REFUSED("250001 cells along y", problem_check(&posed));
+    assert_refused(problem_check(&posed), "250001 cells along y");
     posed = STENCILS[0];
     posed.edges[1].kind = EDGE_ABSORBING;
-    REFUSED("only those of a wave", problem_check(&posed));
+    assert_refused(problem_check(&posed), "only those of a wave");
     posed.edges[1] = (edge_rule){EDGE_CONSTANT, 1e35};
-    REFUSED("within 1e+30 of zero", problem_check(&posed));
+    assert_refused(problem_check(&posed), "within 1e+30 of zero");
 
     const double unusable[] = {NAN, -INFINITY, 3e38};
     double *field = new_noise(STENCILS, 3, 0);
     for (size_t i = 0; i < COUNT(unusable); i++) {
         field[100] = unusable[i];
         simulation *run = trial_prepare(&(trial){.posed = STENCILS[0], .field = field});
-        REFUSED("must be finite and within", simulation_start(run));
+        assert_refused(simulation_start(run), "must be finite and within");
         simulation_destroy(run);
     }
     free(field);

@@ -139,7 +139,7 @@ static void a_residual_that_underflows_is_not_taken_for_a_solution(void **state)
     for (int i = 0; i < 2; i++) {
         given[40] = i ? 1e-25 : -1e-170;
         simulation *run = trial_prepare(&(trial){.posed = i ? narrow : GRIDS[0], .given = given});
-        REFUSED("scale the problem up", simulation_start(run));
+        assert_refused(simulation_start(run), "scale the problem up");
         simulation_destroy(run);
     }
     free(given);
@@ -154,8 +154,8 @@ static void a_tolerance_beyond_rounding_ends_with_the_true_residual(void **state
     simulation_status status = simulation_status_of(run);
     assert_true(status.has_ended && !status.has_converged && status.steps_done < 50);
     assert_near(log10(status.residual), -6.5, 1);
-    HOLDS(simulation_paint_field(run) && simulation_paint_given(run) && simulation_start(run) &&
-          simulation_advance(run, 1));
+    assert_succeeds(simulation_paint_field(run) && simulation_paint_given(run) &&
+                    simulation_start(run) && simulation_advance(run, 1));
     assert_int_equal(simulation_status_of(run).steps_done, status.steps_done + 1);
     simulation_destroy(run);
 }

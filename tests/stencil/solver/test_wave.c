@@ -127,7 +127,7 @@ static double point_source_error(problem posed, int64_t cells_away, uint64_t ste
     simulation *run =
         trial_run(&(trial){.posed = posed, .partitions = 2, .given = speeds, .steps = steps});
     const void *traces = NULL;
-    HOLDS(simulation_traces(run, &traces));
+    assert_succeeds(simulation_traces(run, &traces));
     for (uint64_t step = 0; step < steps; step++) {
         double since = (double)(step + 1) * time_step - distance / SPEED - 1.5 / frequency;
         double square = pow(M_PI * frequency * since, 2);
@@ -174,8 +174,9 @@ static void receivers_hear_their_cells_in_the_order_given_as_tiles_move(void **s
     const uint64_t stops[] = {1, 2, STEPS};
     for (size_t stop = 0; stop < COUNT(stops); stop++) {
         const void *traces = NULL;
-        HOLDS(simulation_advance(run, stops[stop] - simulation_status_of(run).steps_done));
-        HOLDS(simulation_traces(run, &traces));
+        assert_succeeds(
+            simulation_advance(run, stops[stop] - simulation_status_of(run).steps_done));
+        assert_succeeds(simulation_traces(run, &traces));
         const double *last = (const double *)traces + (stops[stop] - 1) * COUNT(places);
         double *now = download(run, simulation_field(run));
         for (size_t i = 0; i < COUNT(places); i++)
@@ -207,18 +208,18 @@ static void the_longest_time_step_is_stable_and_a_longer_one_refused(void **stat
     }
     tried.posed.wave.time_step = 0.002265;
     simulation *run = trial_prepare(&tried);
-    REFUSED("stable only up to 0.002263 s", simulation_start(run));
+    assert_refused(simulation_start(run), "stable only up to 0.002263 s");
     speeds[17] = 0;
     upload(run, simulation_given(run), speeds);
-    REFUSED("all must be positive", simulation_start(run));
+    assert_refused(simulation_start(run), "all must be positive");
     speeds[17] = 1e-320;
     upload(run, simulation_given(run), speeds);
-    REFUSED("at least 1e-100", simulation_start(run));
+    assert_refused(simulation_start(run), "at least 1e-100");
     simulation_destroy(run);
     speeds[17] = speeds[0];
     tried.posed.wave = (wave_terms){.time_step = 0.001, .frequency = 501, .has_source = true};
     run = trial_prepare(&tried);
-    REFUSED("only up to 500 Hz", simulation_start(run));
+    assert_refused(simulation_start(run), "only up to 500 Hz");
     simulation_destroy(run);
     free(speeds);
     free(field);
@@ -228,11 +229,11 @@ static void places_outside_the_grid_are_refused(void **state)
 {
     (void)state;
     problem posed = absorbing(BOX, 5);
-    REFUSED("more than 4 fill the grid along y", problem_check(&posed));
+    assert_refused(problem_check(&posed), "more than 4 fill the grid along y");
     posed.wave = (wave_terms){.has_source = true, .source = {{0, 0, 11}}};
-    REFUSED("the source is at cell 11 along z", problem_check(&posed));
+    assert_refused(problem_check(&posed), "the source is at cell 11 along z");
     posed.wave = (wave_terms){.receivers = (grid_cell[]){{{0}}, {{-1}}}, .receiver_count = 2};
-    REFUSED("receiver 2 is at cell -1 along x", problem_check(&posed));
+    assert_refused(problem_check(&posed), "receiver 2 is at cell -1 along x");
 }
 
 int main(int argc, char **argv)

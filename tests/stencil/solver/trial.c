@@ -74,23 +74,23 @@ cleave_context *trial_context(unsigned partitions)
 simulation *trial_prepare(const trial *tried)
 {
     simulation *run = NULL;
-    HOLDS(simulation_create(trial_context(tried->partitions ? tried->partitions : 1), &tried->posed,
-                            &tried->wanted, &run));
+    assert_succeeds(simulation_create(trial_context(tried->partitions ? tried->partitions : 1),
+                                      &tried->posed, &tried->wanted, &run));
     if (tried->field)
         upload(run, simulation_field(run), tried->field);
     else
-        HOLDS(simulation_paint_field(run));
+        assert_succeeds(simulation_paint_field(run));
     if (tried->given)
         upload(run, simulation_given(run), tried->given);
     else
-        HOLDS(simulation_paint_given(run));
+        assert_succeeds(simulation_paint_given(run));
     return run;
 }
 
 simulation *trial_run(const trial *tried)
 {
     simulation *run = trial_prepare(tried);
-    HOLDS(simulation_start(run) && simulation_advance(run, tried->steps));
+    assert_succeeds(simulation_start(run) && simulation_advance(run, tried->steps));
     return run;
 }
 
@@ -153,10 +153,10 @@ void assert_hiding_the_exchange_changes_nothing(trial tried)
     tried.wanted.parts[0] = tried.wanted.parts[last - 1] = 1;
     simulation *run = trial_prepare(&tried);
     uint64_t before = test_stats(contexts[3]).overlapped_launches;
-    HOLDS(simulation_start(run) && simulation_advance(run, tried.steps - 1));
+    assert_succeeds(simulation_start(run) && simulation_advance(run, tried.steps - 1));
     assert_true(test_stats(contexts[3]).overlapped_launches > before);
     share_three_ways(3);
-    HOLDS(simulation_advance(run, 1));
+    assert_succeeds(simulation_advance(run, 1));
     cleave_box tile;
     OK(cleave_array_tile(simulation_field(run), 0, &tile));
     assert_true((uint64_t)tile.size[last] > tried.posed.shape[last] / 2);

@@ -4,19 +4,8 @@
 #define TESTS_STENCIL_TRIAL_H
 
 #include "api/harness.h"
+#include "stencil/outcomes.h"
 #include "stencil/solver/simulation.h"
-
-#define HOLDS(...)                             \
-    do {                                       \
-        if (!(__VA_ARGS__))                    \
-            fail_msg("%s", failure_message()); \
-    } while (0)
-
-#define REFUSED(words, ...)                        \
-    do {                                           \
-        assert_false(__VA_ARGS__);                 \
-        assert_contains(failure_message(), words); \
-    } while (0)
 
 typedef struct trial {
     problem posed;
