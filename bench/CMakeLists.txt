@@ -1,17 +1,18 @@
-add_library(cleave_baselines STATIC baselines/plain_heat2d.cu baselines/threaded_jacobi.cu)
+add_library(cleave_baselines STATIC
+    baselines/plain_heat2d.cu baselines/slab_kernels.cu baselines/threaded_jacobi.cu)
 target_include_directories(cleave_baselines
     PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cleave_baselines PUBLIC CUDA::cudart_static Threads::Threads)
 
 # Apart from the cases, since the tests call these.
 add_library(cleave_bench_parts STATIC
-    contest.c fleet.c inputs.c link_model.c solver.c solver_baselines.c solver_cleave.c
+    company.c contest.c fleet.c inputs.c link_model.c solver.c solver_baselines.c solver_cleave.c
     results/chart.c results/chart_bars.c results/chart_lines.c results/json.c results/markdown.c
     results/plot.c results/print.c results/results.c results/summary.c results/text.c
     results/words.c)
 target_include_directories(cleave_bench_parts PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(cleave_bench_parts
-    PUBLIC cleave cleave_baselines cleave_sample_common PkgConfig::JANSSON)
+    PUBLIC cleave cleave_baselines cleave_sample_ranks PkgConfig::JANSSON)
 cleave_embed_kernels(cleave_bench_parts NAME heat2d_ptx SOURCE ../tests/programs/heat2d.cu)
 cleave_embed_kernels(cleave_bench_parts NAME lattice_ptx SOURCE lattice.cu)
 
@@ -24,6 +25,9 @@ add_executable(cleave-bench
     cases/stencil.c cases/targets.c cases/tiles.c ${PROJECT_SOURCE_DIR}/runtime/command/run_program.c)
 target_link_libraries(cleave-bench
     PRIVATE cleave_bench_parts cleave_recon_settings cleave_recon_solver cleave_stencil_solver)
+if(TARGET cleave_mpi)
+    target_sources(cleave-bench PRIVATE baselines/mpi_jacobi.c cases/jacobi_mpi.c)
+endif()
 add_dependencies(cleave-bench cleave_command)
 cleave_embed_kernels(cleave-bench NAME stencil7_ptx SOURCE stencil7.cu)
 cleave_embed_kernels(cleave-bench NAME stencil27_ptx SOURCE stencil27.cu)

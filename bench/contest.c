@@ -1,5 +1,7 @@
 #include "contest.h"
 
+#include "company.h"
+
 #include <math.h>
 #include <time.h>
 
@@ -20,12 +22,23 @@ double wall_seconds(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static bool stand_by(void *work, int steps)
+{
+    (void)work;
+    (void)steps;
+    return true;
+}
+
+const contestant ELSEWHERE = {stand_by, NULL};
+
 bool time_steps(contestant side, int steps, double *seconds_a_step)
 {
+    if (!company_succeeds(true))
+        return false;
     double start = wall_seconds();
     bool finished = side.run(side.work, steps);
     *seconds_a_step = (wall_seconds() - start) / steps;
-    return finished;
+    return company_succeeds(finished) && ranks_greatest(company_meeting(), seconds_a_step);
 }
 
 /* It warms the side up too. */

@@ -15,6 +15,9 @@ typedef struct contestant {
     void *work;
 } contestant;
 
+/* For a rank that has none of a side's devices, and only waits for those that do. */
+extern const contestant ELSEWHERE;
+
 typedef struct contest_rules {
     int rounds;   /* or 0 for the usual number */
     int steps;    /* in a round, or 0 for as many as last some 60 ms on each side */
@@ -27,6 +30,7 @@ typedef struct contest_times {
 } contest_times;
 
 double wall_seconds(void);
+/* The company starts together, and gets the time of its slowest rank. */
 bool time_steps(contestant side, int steps, double *seconds_a_step);
 
 bool contest_time(contestant reference, contestant candidate, contest_rules rules,

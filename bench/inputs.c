@@ -1,5 +1,7 @@
 #include "inputs.h"
 
+#include "company.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,8 +10,11 @@ static const uint64_t MOST_CELLS = INT32_MAX - 256;
 
 bool noise_create(int rank, const uint64_t *shape, field *noise)
 {
-    if (!field_create(rank, shape, noise))
+    *noise = (field){0};
+    if (!company_succeeds(field_create(rank, shape, noise))) {
+        field_destroy(noise);
         return false;
+    }
     uint32_t seed = 1;
     for (uint64_t i = 0, count = field_count(noise); i < count; i++) {
         seed = seed * 1664525U + 1013904223U;

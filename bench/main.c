@@ -58,6 +58,32 @@ static void print_help(void)
     options_print_help();
 }
 
+/* The others look into one process, or start their own. */
+static bool spans_ranks(const struct named_case *entry)
+{
+    static bool (*const spanning[])(const bench *run) = {
+        bench_strong, bench_weak,  bench_exchange, bench_launch, bench_heat,
+        bench_jacobi, bench_loops, bench_stencil,  bench_tiles,  bench_reduce};
+    for (size_t i = 0; i < sizeof spanning / sizeof *spanning; i++)
+        if (entry->run == spanning[i])
+            return true;
+    return false;
+}
+
+static bool run_case(const bench *run, const struct named_case *entry)
+{
+    static const table_form skipped = {"skipped", "It measures one process.",
+                                       .columns = {{"none", "", 0, false}}};
+    if (!company_meeting() || spans_ranks(entry))
+        return entry->run(run);
+    row line = {0};
+    SET_TEXT(line.name, "%s", entry->name);
+    const bench unable = skipping_if(run, true, "run it without a launcher");
+    return results_begin(run->out, &skipped, "The case %s does not run across ranks",
+                         entry->name) &&
+           measure_row(&unable, line, NULL, NULL);
+}
+
 static const struct named_case *find_case(const char *name)
 {
     for (const struct named_case *entry = CASES; entry < CASES + CASE_COUNT; entry++)
@@ -85,7 +111,10 @@ static bool check_request(const options *wish, const output files[FILE_COUNT])
     for (size_t i = 0; i < wish->case_count; i++)
         if (!find_case(wish->cases[i]))
             return false;
-    for (const output *file = files; file < files + FILE_COUNT; file++) {
+    if (wish->program.words && company_meeting())
+        return FAILURE("a program is scaled on one machine: run that without a launcher");
+    for (const output *file = files; is_first_rank(company_meeting()) && file < files + FILE_COUNT;
+         file++) {
         if (file->path && !(atomic_file_check(file->path, ROOM_FOR_A_FILE) &&
                             spares_the_program(&wish->program, file)))
             return false;
@@ -102,10 +131,10 @@ static void run_cases(const bench *run)
     const options *wish = run->wish;
     bool runs_usual = !wish->case_count && !wish->program.words;
     for (size_t i = 0; i < wish->case_count; i++)
-        if (!find_case(wish->cases[i])->run(run))
+        if (!run_case(run, find_case(wish->cases[i])))
             note_failure(run->out);
     for (size_t i = 0; runs_usual && i < CASE_COUNT; i++)
-        if (CASES[i].is_usual && !CASES[i].run(run))
+        if (CASES[i].is_usual && !run_case(run, &CASES[i]))
             note_failure(run->out);
     if (wish->program.words && !bench_program(run))
         note_failure(run->out);
@@ -133,12 +162,13 @@ static bool measure(const options *wish, results *all)
                                       {"--markdown", wish->markdown, write_markdown},
                                       {"--plot", wish->plot, write_plot}};
     bench run = {.wish = wish, .out = all};
-    if (!check_request(wish, files) ||
+    if (!company_succeeds(check_request(wish, files)) ||
         !survey_machine(wish->devices, !wish->program.words, &all->hardware, &run.devices))
         return false;
     run_cases(&run);
     for (const output *file = files; all->table_count && file < files + FILE_COUNT; file++)
-        if (file->path && !write_file(all, file))
+        if (file->path &&
+            !company_succeeds(!is_first_rank(company_meeting()) || write_file(all, file)))
             note_failure(all);
     return (fflush(stdout) == 0 && !ferror(stdout)) || FAILURE("cannot write the tables");
 }
@@ -147,21 +177,25 @@ int main(int argc, char **argv)
 {
     char **words = argv + (argc > 0);
     if (options_mention(words, "--help") || options_mention(words, "-h")) {
-        print_help();
+        if (launcher_rank() == 0)
+            print_help();
         return 0;
     }
     if (options_mention(words, "--version")) {
-        printf("cleave-bench %s\n", cleave_version());
+        if (launcher_rank() == 0)
+            printf("cleave-bench %s\n", cleave_version());
         return 0;
     }
     /* If it came ignored, no child could be waited for. */
     signal(SIGCHLD, SIG_DFL);
     options wish;
-    results all = {.command = argv, .progress = stdout};
-    bool finished = options_read(words, &wish) && measure(&wish, &all);
+    results all = {.command = argv, .progress = launcher_rank() == 0 ? stdout : NULL};
+    bool finished =
+        company_form() && company_succeeds(options_read(words, &wish)) && measure(&wish, &all);
     if (!finished)
         note_failure(&all);
     int status = !finished || all.failure_count;
     results_release(&all);
+    company_disband();
     return status;
 }

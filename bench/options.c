@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "common/flags.h"
+#include "company.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -194,7 +195,8 @@ bool options_counts(const options *wish, size_t most, count_list *counts)
         return counts->items[counts->count - 1] <= most ||
                FAILURE("--counts goes up to %zu, but the devices to %zu",
                        counts->items[counts->count - 1], most);
-    for (size_t count = 1; count < most; count += most <= ALL_COUNTS_UP_TO ? 1 : count)
+    for (size_t count = 1; count < most;
+         count += most <= ALL_COUNTS_UP_TO && !company_meeting() ? 1 : count)
         counts->items[counts->count++] = count;
     counts->items[counts->count++] = most;
     return true;

@@ -41,7 +41,8 @@ bool options_read(char **words, options *wish);
 bool options_mention(char *const *words, const char *flag_name);
 void options_print_help(void);
 
-/* Those that were given, or else all up to 8, or the powers of two and the most. */
+/* Those that were given, or else all up to 8. Beyond that or under several ranks, the powers of two
+ * and the most. */
 bool options_counts(const options *wish, size_t most, count_list *counts);
 
 #endif

@@ -22,11 +22,15 @@ typedef struct solver_desc {
     cleave_when overlap, replay;
 } solver_desc;
 
-/* The caller destroys these, even after a failure. */
+/* The caller destroys these, even after a failure. All the company calls them, but a rank that has
+ * none of the devices gets a solver that does nothing. */
 bool solver_on_cleave(const field *plate, const fleet *devices, solver_desc desc, solver *made);
 bool solver_plain(const field *plate, const fleet *devices, plate_loop loop, solver *made);
 bool solver_threaded(const field *plate, const fleet *devices, solver *made);
 void solver_destroy(solver *made);
+
+/* Takes what a call of a baseline returns. */
+bool baseline_works(const char *error);
 
 /* On cleave: starts one step, and does not wait for it. */
 bool solver_start_step(const solver *on_cleave);

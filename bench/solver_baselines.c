@@ -2,6 +2,7 @@
 
 #include "baselines/plain_heat2d.h"
 #include "baselines/threaded_jacobi.h"
+#include "company.h"
 
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ typedef struct baseline {
     bool edges_first;
 } baseline;
 
-static bool works(const char *error)
+bool baseline_works(const char *error)
 {
     return !error || FAILURE("the baseline failed: %s", error);
 }
@@ -21,16 +22,16 @@ static bool works(const char *error)
 static bool run_steps(void *work, int steps)
 {
     baseline *run = work;
-    return works(run->plain ? plain_heat2d_run(run->plain, run->loop, steps)
-                            : threaded_jacobi_run(run->threaded, run->edges_first, steps));
+    return baseline_works(run->plain ? plain_heat2d_run(run->plain, run->loop, steps)
+                                     : threaded_jacobi_run(run->threaded, run->edges_first, steps));
 }
 
 static bool read_plate(void *work, float *cells, double *total)
 {
     baseline *run = work;
     *total = run->plain ? plain_heat2d_total(run->plain) : 0;
-    return works(run->plain ? plain_heat2d_download(run->plain, cells)
-                            : threaded_jacobi_download(run->threaded, cells));
+    return baseline_works(run->plain ? plain_heat2d_download(run->plain, cells)
+                                     : threaded_jacobi_download(run->threaded, cells));
 }
 
 static void release(void *work)
@@ -47,16 +48,23 @@ static baseline *begin(solver *made)
     return made->steps.work;
 }
 
-bool solver_plain(const field *plate, const fleet *devices, plate_loop loop, solver *made)
+static bool set_up_plain(const field *plate, const fleet *devices, plate_loop loop, solver *made)
 {
     baseline *run = begin(made);
     if (!run)
         return FAILURE("out of memory");
     run->loop = loop;
     cudaError_t chosen = cudaSetDevice(devices->members[0].gpu);
-    return works(chosen != cudaSuccess ? cudaGetErrorString(chosen)
-                                       : plain_heat2d_create(plate->values, (int)plate->shape[0],
-                                                             (int)plate->shape[1], &run->plain));
+    return baseline_works(chosen != cudaSuccess
+                              ? cudaGetErrorString(chosen)
+                              : plain_heat2d_create(plate->values, (int)plate->shape[0],
+                                                    (int)plate->shape[1], &run->plain));
+}
+
+bool solver_plain(const field *plate, const fleet *devices, plate_loop loop, solver *made)
+{
+    *made = (solver){.steps = ELSEWHERE};
+    return company_succeeds(!fleet_is_here(devices) || set_up_plain(plate, devices, loop, made));
 }
 
 bool solver_threaded(const field *plate, const fleet *devices, solver *made)
@@ -68,8 +76,9 @@ bool solver_threaded(const field *plate, const fleet *devices, solver *made)
     int gpus[CLEAVE_MAX_PARTITIONS];
     for (size_t i = 0; i < devices->count; i++)
         gpus[i] = devices->members[i].gpu;
-    return works(threaded_jacobi_create(plate->values, (int)plate->shape[0], (int)plate->shape[1],
-                                        gpus, (int)devices->count, &run->threaded));
+    return baseline_works(threaded_jacobi_create(plate->values, (int)plate->shape[0],
+                                                 (int)plate->shape[1], gpus, (int)devices->count,
+                                                 &run->threaded));
 }
 
 void solver_set_edges_first(const solver *threaded, bool edges_first)

@@ -1,5 +1,6 @@
 #include "solver.h"
 
+#include "company.h"
 #include "heat2d_ptx.h"
 #include "lattice_ptx.h"
 
@@ -78,7 +79,8 @@ static bool read_plate(void *work, float *cells, double *total)
     *total = run->total;
     /* So that a download that leaves bytes out cannot pass. */
     memset(cells, 0xFF, (size_t)run->nx * (size_t)run->ny * sizeof *cells);
-    return SUCCEEDS(cleave_array_download(run->in, cells));
+    return SUCCEEDS(cleave_array_download(run->in, cells)) &&
+           SUCCEEDS(cleave_context_wait(run->context));
 }
 
 static void release(void *work)
@@ -88,7 +90,7 @@ static void release(void *work)
     free(run);
 }
 
-bool solver_on_cleave(const field *plate, const fleet *devices, solver_desc desc, solver *made)
+static bool set_up(const field *plate, const fleet *devices, solver_desc desc, solver *made)
 {
     stepper *run = malloc(sizeof *run);
     if (!run)
@@ -110,7 +112,14 @@ bool solver_on_cleave(const field *plate, const fleet *devices, solver_desc desc
            SUCCEEDS(cleave_array_create(run->context, &cells, &run->in)) &&
            SUCCEEDS(cleave_array_create(run->context, &cells, &run->out)) &&
            SUCCEEDS(cleave_array_upload(run->in, plate->values)) &&
-           SUCCEEDS(cleave_array_copy(run->out, run->in));
+           SUCCEEDS(cleave_array_copy(run->out, run->in)) &&
+           SUCCEEDS(cleave_context_wait(run->context));
+}
+
+bool solver_on_cleave(const field *plate, const fleet *devices, solver_desc desc, solver *made)
+{
+    *made = (solver){.steps = ELSEWHERE};
+    return company_succeeds(!fleet_is_here(devices) || set_up(plate, devices, desc, made));
 }
 
 bool solver_start_step(const solver *on_cleave)

@@ -1,6 +1,9 @@
 #include "survey.h"
 
+#include "company.h"
+
 #include <errno.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -8,12 +11,14 @@
 #include <unistd.h>
 
 enum {
-    USUAL_SHARES = 8
+    USUAL_SHARES = 8,
+    UUID_BYTES = 48,
 };
 
 typedef struct findings {
     host_hardware hardware;
     fleet devices;
+    char uuids[MOST_LISTED_GPUS][UUID_BYTES];
     bool succeeded;
     char failure[4096];
 } findings;
@@ -51,8 +56,9 @@ static void survey_settings(host_hardware *hardware)
     }
 }
 
-static bool list_gpus(const cleave_devices *list, uint32_t count, host_hardware *hardware)
+static bool list_gpus(const cleave_devices *list, uint32_t count, findings *found)
 {
+    host_hardware *hardware = &found->hardware;
     for (int i = 0; i < (int)count && i < MOST_LISTED_GPUS; i++) {
         cleave_gpu_info info;
         if (!SUCCEEDS(cleave_devices_gpu(list, i, &info)))
@@ -60,6 +66,7 @@ static bool list_gpus(const cleave_devices *list, uint32_t count, host_hardware 
         struct listed_gpu *gpu = &hardware->gpus[hardware->gpu_count++];
         *gpu = (struct listed_gpu){"", info.memory_bytes, info.multiprocessors, info.architecture};
         SET_TEXT(gpu->name, "%s", info.name);
+        SET_TEXT(found->uuids[i], "%s", info.uuid);
     }
     return true;
 }
@@ -70,8 +77,7 @@ static bool survey_gpus(const char *selector, findings *found)
     cleave_devices_info info;
     bool listed =
         SUCCEEDS(cleave_devices_create(&(cleave_devices_desc){.devices = selector}, &list)) &&
-        SUCCEEDS(cleave_devices_summary(list, &info)) &&
-        list_gpus(list, info.gpu_count, &found->hardware);
+        SUCCEEDS(cleave_devices_summary(list, &info)) && list_gpus(list, info.gpu_count, found);
     if (listed)
         found->devices.kind = !info.chosen_count                      ? DEVICES_CPU
                               : strstr(info.inner_selector, "slices") ? DEVICES_SLICES
@@ -85,10 +91,69 @@ static cleave_status note_member(const cleave_part *part, void *user)
 {
     fleet *devices = user;
     devices->members[part->partition] =
-        (struct member){(int16_t)part->device->cuda_device, (int16_t)part->device->multiprocessors};
+        (struct member){.gpu = (int16_t)part->device->cuda_device,
+                        .multiprocessors = (int16_t)part->device->multiprocessors};
     if (part->partition == 0)
         SET_TEXT(devices->first_name, "%s", part->device->name);
     return CLEAVE_OK;
+}
+
+typedef struct whereabouts {
+    struct member member;
+    char host[HOST_NAME_MAX + 1], uuid[UUID_BYTES];
+} whereabouts;
+
+static whereabouts locate(const findings *found, struct member member)
+{
+    whereabouts place = {.member = member};
+    gethostname(place.host, sizeof place.host - 1);
+    if (member.gpu >= 0 && member.gpu < MOST_LISTED_GPUS)
+        SET_TEXT(place.uuid, "%s", found->uuids[member.gpu]);
+    return place;
+}
+
+static void take_places(const whereabouts *places, findings *found)
+{
+    for (size_t i = 0; i < found->devices.count; i++) {
+        struct member *member = &found->devices.members[i];
+        *member = places[i].member;
+        while (strcmp(places[member->node].host, places[i].host) != 0)
+            member->node++;
+        while (strcmp(places[member->physical_gpu].uuid, places[i].uuid) != 0)
+            member->physical_gpu++;
+        found->hardware.nodes += member->node == i;
+    }
+}
+
+/* So far a rank knows only its own members. In each round, every rank tells of its next. */
+static bool share_members(cleave_context *context, findings *found)
+{
+    static whereabouts places[CLEAVE_MAX_PARTITIONS], told[CLEAVE_MAX_PARTITIONS];
+    const uint32_t ranks = cleave_context_rank_count(context), rank = cleave_context_rank(context);
+    size_t next[CLEAVE_MAX_PARTITIONS] = {0}, ends[CLEAVE_MAX_PARTITIONS] = {0};
+    for (size_t i = 0; i < found->devices.count; i++) {
+        cleave_partition_info info;
+        if (!SUCCEEDS(cleave_context_partition(context, i, &info)))
+            return false;
+        found->devices.members[i].rank = (uint16_t)info.rank;
+        next[info.rank] = ends[info.rank] ? next[info.rank] : i;
+        ends[info.rank] = i + 1;
+    }
+    for (size_t known = 0; known < found->devices.count;) {
+        const whereabouts own =
+            locate(found, found->devices.members[next[rank] < ends[rank] ? next[rank] : 0]);
+        if (!SUCCEEDS(cleave_context_gather(context, &own, sizeof own, told)))
+            return false;
+        for (uint32_t teller = 0; teller < ranks; teller++) {
+            if (next[teller] < ends[teller]) {
+                places[next[teller]++] = told[teller];
+                known++;
+            }
+        }
+    }
+    take_places(places, found);
+    found->hardware.ranks = ranks;
+    return true;
 }
 
 static bool survey_members(const char *selector, findings *found)
@@ -96,8 +161,9 @@ static bool survey_members(const char *selector, findings *found)
     fleet *devices = &found->devices;
     cleave_context *context = NULL;
     cleave_hardware_info info;
+    cleave_context_desc desc = {.devices = selector};
     bool surveyed =
-        SUCCEEDS(cleave_context_create(&(cleave_context_desc){.devices = selector}, &context)) &&
+        launcher_ranks(&desc.ranks) && SUCCEEDS(cleave_context_create(&desc, &context)) &&
         SUCCEEDS(cleave_context_hardware(context, &info)) &&
         SUCCEEDS(
             cleave_each(context, &(cleave_each_desc){.function = note_member, .user = devices}));
@@ -107,6 +173,8 @@ static bool survey_members(const char *selector, findings *found)
         SET_TEXT(devices->first_uuid, "%s", info.uuid);
         found->hardware.is_simulated = info.is_simulated;
         found->hardware.driver_version = info.driver_version;
+        surveyed = !company_meeting() ||
+                   (SUCCEEDS(cleave_context_wait(context)) && share_members(context, found));
     }
     cleave_context_destroy(context);
     return surveyed;
@@ -118,12 +186,28 @@ static bool survey(const char *selector, bool divides_one, findings *found)
     bool is_free = !selector && !(inherited && *inherited);
     survey_host(&found->hardware);
     survey_settings(&found->hardware);
-    if (!survey_gpus(selector, found) ||
-        !survey_members(is_free && found->devices.kind == DEVICES_CPU ? "cpu:4" : selector, found))
+    const char *cpus = company_meeting() ? "cpu:1" : "cpu:4";
+    if (!company_succeeds(survey_gpus(selector, found)) ||
+        !survey_members(is_free && found->devices.kind == DEVICES_CPU ? cpus : selector, found))
         return false;
     if (is_free && divides_one && found->devices.count == 1)
         found->devices = fleet_sharing(&found->devices, USUAL_SHARES);
     return true;
+}
+
+static bool survey_in_child(const char *selector, bool divides_one, findings *found)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        found->succeeded = survey(selector, divides_one, found);
+        SET_TEXT(found->failure, "%s", failure_message());
+        _exit(0);
+    }
+    return ((child > 0 && waitpid(child, NULL, 0) == child) ||
+            FAILURE("cannot list the devices: %s", strerror(errno))) &&
+           (found->succeeded ||
+            FAILURE("%s",
+                    *found->failure ? found->failure : "the process that lists the devices died"));
 }
 
 bool survey_machine(const char *selector, bool divides_one, host_hardware *hardware, fleet *devices)
@@ -132,17 +216,8 @@ bool survey_machine(const char *selector, bool divides_one, host_hardware *hardw
         mmap(NULL, sizeof *found, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (found == MAP_FAILED)
         return FAILURE("out of memory");
-    pid_t child = fork();
-    if (child == 0) {
-        found->succeeded = survey(selector, divides_one, found);
-        SET_TEXT(found->failure, "%s", failure_message());
-        _exit(0);
-    }
-    bool surveyed = ((child > 0 && waitpid(child, NULL, 0) == child) ||
-                     FAILURE("cannot list the devices: %s", strerror(errno))) &&
-                    (found->succeeded ||
-                     FAILURE("%s", *found->failure ? found->failure
-                                                   : "the process that lists the devices died"));
+    /* A child cannot take part in an MPI job. */
+    bool surveyed = (company_meeting() ? survey : survey_in_child)(selector, divides_one, found);
     *hardware = found->hardware;
     *devices = found->devices;
     munmap(found, sizeof *found);

@@ -8,7 +8,9 @@
  * `divides_one`, eight partitions share it. With no GPU there are four CPU devices.
  *
  * It asks in a child process, so that this one holds no GPU while a user's program runs. So it
- * must come before any use of CUDA. */
+ * must come before any use of CUDA.
+ *
+ * Under several ranks no GPU is divided, and a rank without one has one CPU device. */
 bool survey_machine(const char *selector, bool divides_one, host_hardware *hardware,
                     fleet *devices);
 

@@ -1,29 +1,17 @@
 #include "threaded_jacobi.h"
 
 #include "cuda_words.cuh"
-#include "plate_loop.h"
+#include "slab_kernels.h"
 
 #include <atomic>
 #include <condition_variable>
+#include <cstdint>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-__global__ void diffuse(const float *in, float *out, int nx, int ny, float alpha);
-
 namespace
 {
-
-constexpr int EDGE_THREADS = 256;
-
-// Both edge rows in one launch.
-__global__ void diffuse_edges(const float *in, float *out, int nx, int last_row, float alpha)
-{
-    int x = blockIdx.x * blockDim.x + threadIdx.x;
-    int i = (blockIdx.y ? last_row : 1) * nx + x;
-    if (x > 0 && x < nx - 1)
-        out[i] = in[i] + alpha * (in[i - 1] + in[i + 1] + in[i - nx] + in[i + nx] - 4.0f * in[i]);
-}
 
 // Its own rows are 1 to `rows`, between two ghost rows.
 struct alignas(64) slab {
@@ -90,15 +78,10 @@ static const char *send_edges(threaded_jacobi &run, slab &own, uint64_t step, cu
     return nullptr;
 }
 
-// Updates all but `margin` of the slab's own rows at each end.
 static void launch_rows(const slab &own, int nx, int margin, uint64_t step)
 {
-    int ny = own.rows + 2 - 2 * margin;
-    dim3 block(PLATE_BLOCK, PLATE_BLOCK);
-    dim3 grid((nx + block.x - 1) / block.x, (ny - 1 + block.y - 1) / block.y);
-    diffuse<<<grid, block, 0, own.interior>>>(own.cells[step % 2] + margin * nx,
-                                              own.cells[(step + 1) % 2] + margin * nx, nx, ny,
-                                              plate_coefficient(LOOP_PLAIN, step));
+    slab_launch_rows(own.cells[step % 2], own.cells[(step + 1) % 2], nx, own.rows, margin,
+                     own.interior);
 }
 
 static const char *issue_on_one_stream(threaded_jacobi &run, slab &own, uint64_t step)
@@ -113,10 +96,7 @@ static const char *issue_edges_first(threaded_jacobi &run, slab &own, uint64_t s
     TRY_WORDS(await_neighbours(run, own, step, own.edges));
     if (step > 0)
         TRY_CUDA(cudaStreamWaitEvent(own.edges, own.interior_done));
-    dim3 grid((run.nx + EDGE_THREADS - 1) / EDGE_THREADS, 2);
-    diffuse_edges<<<grid, EDGE_THREADS, 0, own.edges>>>(own.cells[step % 2],
-                                                        own.cells[(step + 1) % 2], run.nx, own.rows,
-                                                        plate_coefficient(LOOP_PLAIN, step));
+    slab_launch_edges(own.cells[step % 2], own.cells[(step + 1) % 2], run.nx, own.rows, own.edges);
     TRY_WORDS(send_edges(run, own, step, own.edges));
 
     if (step > 0)

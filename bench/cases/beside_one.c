@@ -5,14 +5,15 @@ bool beside_one_open(const bench *run, cleave_route transfers, cleave_context **
 {
     fleet first = fleet_part(&run->devices, 0, 1);
     return fleet_open(&run->devices, (cleave_context_desc){.transfers = transfers}, split) &&
-           fleet_open(&first, (cleave_context_desc){0}, one);
+           company_succeeds(fleet_open(&first, (cleave_context_desc){0}, one));
 }
 
 bool beside_one_time(const bench *run, contestant one, contestant split, double bytes_a_step,
                      row *line)
 {
     contest_times times;
-    if (!contest_time(one, split, run->wish->rules, &times))
+    if (!contest_time(is_first_rank(company_meeting()) ? one : ELSEWHERE, split, run->wish->rules,
+                      &times))
         return false;
     const summary figures[] = {summary_scaled(times.reference, 1e6),
                                summary_scaled(times.candidate, 1e6), times.ratio,

@@ -13,7 +13,7 @@
                 {"split_gb_per_s", "split, GB/s", 1, false}}, \
     .headline = 2, .chart = CHART_BARS
 
-/* The caller destroys both, even after a failure. */
+/* The caller destroys both, even after a failure. Only the first rank gets `one`. */
 bool beside_one_open(const bench *run, cleave_route transfers, cleave_context **one,
                      cleave_context **split);
 bool beside_one_time(const bench *run, contestant one, contestant split, double bytes_a_step,

@@ -21,6 +21,8 @@ bool bench_exchange(const bench *run);
 bool bench_launch(const bench *run);
 bool bench_heat(const bench *run);
 bool bench_jacobi(const bench *run);
+/* What that becomes under several ranks. */
+bool bench_jacobi_over_mpi(const bench *run);
 bool bench_model(const bench *run);
 bool bench_loops(const bench *run);
 bool bench_balance(const bench *run);

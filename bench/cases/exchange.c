@@ -30,8 +30,8 @@ static bool count_moved(const solver *side, uint64_t *bytes)
     cleave_stats stats;
     if (!SUCCEEDS(cleave_context_stats(side->context, &stats)))
         return false;
-    *bytes = stats.direct_bytes + stats.staged_bytes;
-    return true;
+    *bytes = stats.direct_bytes + stats.staged_bytes + stats.sent_bytes;
+    return ranks_sum(company_meeting(), bytes);
 }
 
 static bool set_up(const bench *run, const field *plate, solver_desc desc, solver *side,

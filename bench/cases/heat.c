@@ -3,6 +3,8 @@
 #include "inputs.h"
 #include "solver.h"
 
+#include <math.h>
+
 enum {
     PLAIN,
     OURS,
@@ -47,15 +49,16 @@ typedef struct trial {
 
 static bool find_fullest(cleave_context *context, summary *mebibytes)
 {
-    uint64_t largest = 0;
+    double largest = 0;
     for (size_t p = 0; p < cleave_context_partition_count(context); p++) {
         cleave_partition_info info;
         if (!SUCCEEDS(cleave_context_partition(context, p, &info)))
             return false;
-        if (info.peak_bytes > largest)
-            largest = info.peak_bytes;
+        largest = fmax(largest, (double)info.peak_bytes);
     }
-    *mebibytes = summary_single((double)largest / 0x1p20);
+    if (!ranks_greatest(context, &largest))
+        return false;
+    *mebibytes = summary_single(largest / 0x1p20);
     return true;
 }
 

@@ -64,6 +64,10 @@ static bool fill_row(const bench *run, const void *subject, row *line)
 
 bool bench_jacobi(const bench *run)
 {
+#ifdef HAS_MPI
+    if (company_meeting())
+        return bench_jacobi_over_mpi(run);
+#endif
     static const target goals[PLATE_COUNT] = {{AT_LEAST, 1}, {AT_LEAST, 1}, {AT_LEAST, 3}};
     bool is_real = fleet_has_real_gpus(&run->devices);
     bench able = skipping_if(run, !is_real || run->devices.kind == DEVICES_SLICES,

@@ -35,17 +35,26 @@ static void fill_with_numbers(void *numbers, uint64_t count, cleave_number type,
     }
 }
 
+static bool upload_to(reducer *side, uint64_t index, const cleave_array_desc *desc,
+                      const void *numbers)
+{
+    return company_succeeds(
+        !side->context ||
+        (SUCCEEDS(cleave_array_create(side->context, desc, &side->arrays[index])) &&
+         SUCCEEDS(cleave_array_upload(side->arrays[index], numbers))));
+}
+
 static bool upload_numbers(reducer sides[2], uint64_t count, cleave_number type,
                            uint64_t array_count)
 {
     void *numbers = calloc(count, size_of(type));
-    bool uploaded = numbers || FAILURE("there is no memory for %" PRIu64 " numbers", count);
+    bool uploaded =
+        company_succeeds(numbers || FAILURE("there is no memory for %" PRIu64 " numbers", count));
     cleave_array_desc desc = {.shape = {count}, .element_size = size_of(type)};
     for (uint64_t i = 0; uploaded && i < array_count; i++) {
         fill_with_numbers(numbers, count, type, i);
-        for (reducer *side = sides; uploaded && side < sides + 2; side++)
-            uploaded = SUCCEEDS(cleave_array_create(side->context, &desc, &side->arrays[i])) &&
-                       SUCCEEDS(cleave_array_upload(side->arrays[i], numbers));
+        uploaded =
+            upload_to(&sides[0], i, &desc, numbers) && upload_to(&sides[1], i, &desc, numbers);
     }
     free(numbers);
     return uploaded;
@@ -66,12 +75,12 @@ static bool results_agree(reducer sides[2], cleave_reduce_desc desc)
     for (reducer *side = sides; side < sides + 2; side++) {
         side->desc = desc;
         side->desc.other = side->arrays[1];
-        if (!run_steps(side, 1))
+        if (!company_succeeds(!side->context || run_steps(side, 1)))
             return false;
     }
-    return sides[0].result.value == sides[1].result.value ||
-           FAILURE("it is %a on one partition, but %a when split", sides[0].result.value,
-                   sides[1].result.value);
+    return company_succeeds(!sides[0].context || sides[0].result.value == sides[1].result.value ||
+                            FAILURE("it is %a on one partition, but %a when split",
+                                    sides[0].result.value, sides[1].result.value));
 }
 
 static uint64_t number_count(const bench *run)

@@ -24,8 +24,22 @@ bool row_is_picked(const bench *run, const char *name)
 void note_failure(results *out)
 {
     fflush(stdout);
-    fprintf(stderr, "cleave-bench: %s\n", failure_message());
+    if (is_first_rank(company_meeting()))
+        fprintf(stderr, "cleave-bench: %s\n", failure_message());
     results_add_failure(out);
+}
+
+typedef struct filling {
+    const bench *run;
+    row_filler fill;
+    const void *subject;
+    row *line;
+} filling;
+
+static bool fill_in(void *user)
+{
+    const filling *job = user;
+    return job->fill(job->run, job->subject, job->line);
 }
 
 bool measure_row(const bench *run, row line, row_filler fill, const void *subject)
@@ -37,7 +51,8 @@ bool measure_row(const bench *run, row line, row_filler fill, const void *subjec
     line.is_skipped = run->why_skipped != NULL;
     if (line.is_skipped) {
         SET_TEXT(line.note, "%s", run->why_skipped);
-    } else if (!fill(run, subject, &line)) {
+    } else if (!company_of_first(line.devices.ranks ? (uint32_t)line.devices.ranks : 1, fill_in,
+                                 &(filling){run, fill, subject, &line})) {
         failure_record("%s: %s", line.name, failure_message());
         if (run->has_targets)
             note_failure(run->out);

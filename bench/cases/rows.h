@@ -3,6 +3,7 @@
 #define BENCH_CASES_ROWS_H
 
 #include "cases/cases.h"
+#include "company.h"
 
 extern const char NEEDS_A_GPU[], BASELINE_NEEDS_A_GPU[];
 
@@ -12,7 +13,8 @@ bool row_is_picked(const bench *run, const char *name);
 typedef bool (*row_filler)(const bench *run, const void *subject, row *line);
 
 /* Fills a named row and adds it, unless it is not picked or `run` skips it. Its devices are those
- * of `run` unless it names others. Among the targets a failure is noted, and the others go on. */
+ * of `run` unless it names others. Among the targets a failure is noted, and the others go on.
+ * The ranks that have its devices fill it, and rank 0's figures count. */
 bool measure_row(const bench *run, row line, row_filler fill, const void *subject);
 /* Says failure_message(), and keeps it with the results. */
 void note_failure(results *out);

@@ -145,8 +145,8 @@ static void close_runner(runner *side)
 static bool find_expected(const fleet *devices, const problem *posed, double sums[2])
 {
     runner checker = {0};
-    fleet slabs = devices->kind == DEVICES_CPU ? *devices : fleet_sharing(devices, CHECKING_SLABS);
-    slabs.count = CHECKING_SLABS;
+    fleet slabs = fleet_sharing(devices, CHECKING_SLABS);
+    slabs.kind = devices->kind == DEVICES_CPU ? DEVICES_CPU : slabs.kind;
     bool found = fleet_open(&slabs, (cleave_context_desc){0}, &checker.context) &&
                  begin(&checker, posed, (layout){{1, posed->rank == 3}, 1}, sums);
     close_runner(&checker);
@@ -155,12 +155,15 @@ static bool find_expected(const fleet *devices, const problem *posed, double sum
 
 static bool open_checked(runner *side, const fleet *devices, const workload *load)
 {
-    double expected[2], found[2];
-    return find_expected(devices, &load->posed, expected) &&
-           fleet_open(devices, (cleave_context_desc){0}, &side->context) &&
-           begin(side, &load->posed, (layout){.depth = load->depth}, found) &&
-           ((found[0] == expected[0] && found[1] == expected[1]) ||
-            FAILURE("the result is not that of single steps on slabs, so it is not timed"));
+    const bool checks = is_first_rank(company_meeting());
+    double expected[2] = {0}, found[2] = {0};
+    return company_succeeds(!checks || find_expected(devices, &load->posed, expected)) &&
+           company_succeeds(!fleet_is_here(devices) ||
+                            (fleet_open(devices, (cleave_context_desc){0}, &side->context) &&
+                             begin(side, &load->posed, (layout){.depth = load->depth}, found))) &&
+           company_succeeds(
+               !checks || (found[0] == expected[0] && found[1] == expected[1]) ||
+               FAILURE("the result is not that of single steps on slabs, so it is not timed"));
 }
 
 typedef struct plain_copy {
@@ -225,9 +228,9 @@ static bool fill_beside_one(const bench *run, const void *subject, row *line)
     contest_times times;
     bool measured = open_checked(&one, &first, subject) &&
                     open_checked(&split, &run->devices, subject) &&
-                    contest_time((contestant){take_turns, &one}, (contestant){take_turns, &split},
-                                 fine_rules(run), &times);
-    if (measured) {
+                    contest_time(one.solver ? (contestant){take_turns, &one} : ELSEWHERE,
+                                 (contestant){take_turns, &split}, fine_rules(run), &times);
+    if (measured && one.solver) {
         line->figures[RATE] = summary_inverse(times.candidate, gigacells_a_turn(&split));
         line->figures[ONE_RATE] = summary_inverse(times.reference, gigacells_a_turn(&one));
         line->figures[OVER_ONE] =

@@ -68,9 +68,10 @@ static bool run_steps(void *work, int steps)
 
 static bool solve(stepper *side, const field *cube, const layout *cut, int steps, field *result)
 {
-    return set_up(side, cube, cut) && run_steps(side, steps) &&
-           field_create(3, cube->shape, result) &&
-           SUCCEEDS(cleave_array_download(side->in, result->values));
+    return company_succeeds(!side->context || field_create(3, cube->shape, result)) &&
+           company_succeeds(!side->context ||
+                            (set_up(side, cube, cut) && run_steps(side, steps) &&
+                             SUCCEEDS(cleave_array_download(side->in, result->values))));
 }
 
 static bool results_agree(stepper *one, stepper *split, const field *cube, const layout *cut,
@@ -78,10 +79,10 @@ static bool results_agree(stepper *one, stepper *split, const field *cube, const
 {
     field expected = {0};
     field found = {0};
-    bool agree = solve(one, cube, cut, steps, &expected) &&
-                 solve(split, cube, cut, steps, &found) &&
-                 (fields_equal(&expected, &found) ||
-                  FAILURE("as %s the result is not that of one partition", cut->name));
+    bool agree =
+        solve(one, cube, cut, steps, &expected) && solve(split, cube, cut, steps, &found) &&
+        company_succeeds(!one->context || fields_equal(&expected, &found) ||
+                         FAILURE("as %s the result is not that of one partition", cut->name));
     field_destroy(&expected);
     field_destroy(&found);
     return agree;

@@ -42,6 +42,11 @@ static json_t *text_list(char *const *texts, size_t most)
     return list;
 }
 
+static json_int_t at_least_one(size_t count)
+{
+    return count ? (json_int_t)count : 1;
+}
+
 static json_t *hardware_value(const host_hardware *hardware)
 {
     json_t *gpus = json_array();
@@ -53,11 +58,12 @@ static json_t *hardware_value(const host_hardware *hardware)
                                      gpu->multiprocessors, "architecture", gpu->architecture));
     }
     return json_pack(
-        "{so si sI so sb so so}", "cpu", text_value(hardware->cpu), "cpu_count",
+        "{so si sI so sb so so sI sI}", "cpu", text_value(hardware->cpu), "cpu_count",
         hardware->cpu_count, "memory_bytes", (json_int_t)hardware->memory_bytes, "driver_version",
         hardware->driver_version ? json_integer(hardware->driver_version) : json_null(),
         "simulated", hardware->is_simulated, "gpus", gpus, "settings",
-        text_or_null(hardware->settings));
+        text_or_null(hardware->settings), "ranks", at_least_one(hardware->ranks), "nodes",
+        at_least_one(hardware->nodes));
 }
 
 static json_t *devices_value(const devices_label *devices)
@@ -65,10 +71,11 @@ static json_t *devices_value(const devices_label *devices)
     static const char *const kinds[] = {
         [DEVICES_NONE] = "none",     [DEVICES_CPU] = "cpu",   [DEVICES_SHARED] = "shared",
         [DEVICES_SLICES] = "slices", [DEVICES_GPUS] = "gpus", [DEVICES_MODELLED] = "modelled"};
-    return json_pack("{so ss sb sI sI}", "description", text_value(devices->description), "kind",
-                     kinds[devices->kind], "simulated", devices->is_simulated, "partitions",
+    return json_pack("{so ss sb sI sI sI sI}", "description", text_value(devices->description),
+                     "kind", kinds[devices->kind], "simulated", devices->is_simulated, "partitions",
                      (json_int_t)devices->partitions, "physical_gpus",
-                     (json_int_t)devices_physical_gpus(devices));
+                     (json_int_t)devices_physical_gpus(devices), "ranks",
+                     at_least_one(devices->ranks), "nodes", at_least_one(devices->nodes));
 }
 
 static json_t *figure_value(summary figure)

@@ -101,6 +101,8 @@ size_t devices_physical_gpus(const devices_label *devices)
 {
     if (devices->is_simulated)
         return 0;
+    if (devices->ranks)
+        return devices->gpus;
     if (devices->kind == DEVICES_GPUS)
         return devices->partitions;
     return devices->kind == DEVICES_SHARED || devices->kind == DEVICES_SLICES;
@@ -113,6 +115,9 @@ const char *devices_caveat(const devices_label *devices)
         [DEVICES_SHARED] = "Partitions that share one GPU show what splitting costs, not scaling.",
         [DEVICES_SLICES] = "Slices are parts of one GPU: they say nothing of a link between GPUs.",
         [DEVICES_MODELLED] = "Modelled, not measured: nothing ran on these GPUs."};
+    if (devices->ranks && !devices->is_simulated && devices->kind == DEVICES_SHARED)
+        return "Ranks or partitions that share a GPU take turns on it: they show overhead, not "
+               "scaling.";
     return devices->is_simulated ? "These GPUs are simulated: their times say nothing of real ones."
                                  : caveats[devices->kind];
 }

@@ -28,6 +28,7 @@ typedef struct devices_label {
     bool is_simulated;
     size_t partitions;
     char description[256];
+    size_t ranks, nodes, gpus; /* 0 within one process */
 } devices_label;
 
 typedef struct host_hardware {
@@ -42,7 +43,8 @@ typedef struct host_hardware {
         uint64_t memory_bytes;
         int multiprocessors, architecture;
     } gpus[MOST_LISTED_GPUS];
-    char settings[512]; /* the variables that bear on times, as "NAME=value NAME=value" */
+    size_t ranks, nodes; /* of the job, or 0 without a launcher. The rest is what rank 0 sees */
+    char settings[512];  /* the variables that bear on times, as "NAME=value NAME=value" */
 } host_hardware;
 
 typedef struct column {

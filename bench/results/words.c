@@ -28,6 +28,9 @@ phrase target_in_words(const table_form *form, const row *judged)
 void write_hardware(FILE *out, const host_hardware *hardware, text_format format)
 {
     const struct listed_gpu *gpus = hardware->gpus;
+    if (hardware->ranks)
+        fprintf(out, "%zu ranks on %zu node%s, and rank 0 sees ", hardware->ranks, hardware->nodes,
+                hardware->nodes == 1 ? "" : "s");
     for (size_t i = 0, alike = 0; i < hardware->gpu_count; i += alike) {
         alike = 1;
         while (i + alike < hardware->gpu_count && strcmp(gpus[i].name, gpus[i + alike].name) == 0)
@@ -50,7 +53,7 @@ void write_hardware(FILE *out, const host_hardware *hardware, text_format format
 
 void write_caveats(FILE *out, const table *tables, size_t count)
 {
-    const char *written[DEVICES_MODELLED + 1];
+    const char *written[DEVICES_MODELLED + 2];
     size_t written_count = 0;
     for (const table *figures = tables; figures < tables + count; figures++) {
         for (const row *line = figures->rows; line < figures->rows + figures->row_count; line++) {
