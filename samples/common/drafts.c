@@ -123,16 +123,25 @@ bool draft_adopt(draft *unnamed, const char *folder, const char *name)
     return true;
 }
 
+void draft_forget(draft *named)
+{
+    if (!named->path[0])
+        return;
+    drafts_hold_signals();
+    draft **link = &named_drafts;
+    while (*link != named)
+        link = &(*link)->next;
+    *link = named->next;
+    named->path[0] = 0;
+    drafts_release_signals();
+}
+
 void draft_remove(draft *named)
 {
     if (!named->path[0])
         return;
     drafts_hold_signals();
     remove_path(named->path);
-    draft **link = &named_drafts;
-    while (*link != named)
-        link = &(*link)->next;
-    *link = named->next;
-    named->path[0] = 0;
+    draft_forget(named);
     drafts_release_signals();
 }

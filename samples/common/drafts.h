@@ -25,6 +25,9 @@ bool draft_adopt(draft *unnamed, const char *folder, const char *name);
 /* Removes what has the name, with the files in it, and drops the name. Accepts a zeroed draft. */
 void draft_remove(draft *named);
 
+/* Drops the name alone, and leaves the draft to another process. */
+void draft_forget(draft *named);
+
 /* The signals wait from the first of these to the second, which may nest. Create a draft, or a file
  * in one, between them, and also do there the renames that belong together. */
 void drafts_hold_signals(void);

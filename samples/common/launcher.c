@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    SHARED_MESSAGE_BYTES = 2048
+    SHARED_MESSAGE_BYTES = 2048,
+    MOST_VALUE_BYTES = 32
 };
 
 /* Slurm's come last, since mpirun may be started inside one of its steps. */
@@ -81,22 +82,26 @@ static char *blank_variable(const char *name)
     return kept;
 }
 
-bool ranks_meet(cleave_ranks ranks, cleave_context **meeting)
+bool side_context_create(cleave_context_desc desc, cleave_context **context)
 {
-    *meeting = NULL;
-    if (!ranks.transport)
-        return true;
-    /* These have a number for each partition that does work, so they would not fit. */
+    /* These have a number for each partition of the main context, so they would not fit. */
     static const char *const lists[] = {"CLEAVE_SHARES", "CLEAVE_SHARE_CAPS"};
     char *kept[] = {blank_variable(lists[0]), blank_variable(lists[1])};
-    const cleave_context_desc desc = {.devices = "cpu:1", .trace = "", .ranks = ranks};
-    const bool has_met = SUCCEEDS(cleave_context_create(&desc, meeting));
+    desc.trace = "";
+    const bool is_created = SUCCEEDS(cleave_context_create(&desc, context));
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         if (kept[i])
             setenv(lists[i], kept[i], 1);
         free(kept[i]);
     }
-    return has_met;
+    return is_created;
+}
+
+bool ranks_meet(cleave_ranks ranks, cleave_context **meeting)
+{
+    *meeting = NULL;
+    return !ranks.transport ||
+           side_context_create((cleave_context_desc){.devices = "cpu:1", .ranks = ranks}, meeting);
 }
 
 bool launcher_meet(cleave_context **meeting)
@@ -152,6 +157,27 @@ bool ranks_greatest(cleave_context *context, double *value)
         return false;
     for (uint32_t rank = 0; rank < count; rank++)
         *value = fmax(*value, all[rank]);
+    return true;
+}
+
+bool ranks_least(cleave_context *context, double *value)
+{
+    double negated = -*value;
+    bool is_known = ranks_greatest(context, &negated);
+    *value = -negated;
+    return is_known;
+}
+
+bool ranks_take_first(cleave_context *context, void *value, size_t bytes)
+{
+    char all[CLEAVE_MAX_PARTITIONS * MOST_VALUE_BYTES];
+    if (cleave_context_rank_count(context) == 1)
+        return true;
+    if (bytes > MOST_VALUE_BYTES)
+        return FAILURE("a value of %zu bytes is too large to share", bytes);
+    if (!SUCCEEDS(cleave_context_gather(context, value, bytes, all)))
+        return false;
+    memcpy(value, all, bytes);
     return true;
 }
 

@@ -20,7 +20,7 @@ static const double seconds_before_estimate = 1;
 
 struct progress {
     pthread_mutex_t lock;
-    const char *label;
+    const char *label; /* NULL if it is unseen */
     uint64_t done, total;
     double started, drawn;
     int drawn_columns;
@@ -75,13 +75,22 @@ static void draw(progress *bar)
     bar->drawn_columns = (int)strlen(line);
 }
 
+progress *progress_start_unseen(void)
+{
+    progress *bar = calloc(1, sizeof *bar);
+    if (bar)
+        pthread_mutex_init(&bar->lock, NULL);
+    return bar;
+}
+
 progress *progress_start(const char *label, uint64_t total)
 {
-    progress *bar = isatty(STDERR_FILENO) ? malloc(sizeof *bar) : NULL;
+    progress *bar = isatty(STDERR_FILENO) ? progress_start_unseen() : NULL;
     if (!bar)
         return NULL;
-    *bar = (progress){.label = label, .total = total, .started = progress_clock()};
-    pthread_mutex_init(&bar->lock, NULL);
+    bar->label = label;
+    bar->total = total;
+    bar->started = progress_clock();
     draw(bar);
     return bar;
 }
@@ -92,16 +101,28 @@ void progress_advance(progress *bar, uint64_t units)
         return;
     pthread_mutex_lock(&bar->lock);
     bar->done += units;
-    if (bar->done == bar->total || progress_clock() - bar->drawn >= seconds_between_drawings)
+    if (bar->label &&
+        (bar->done == bar->total || progress_clock() - bar->drawn >= seconds_between_drawings))
         draw(bar);
     pthread_mutex_unlock(&bar->lock);
+}
+
+uint64_t progress_done(progress *bar)
+{
+    if (!bar)
+        return 0;
+    pthread_mutex_lock(&bar->lock);
+    uint64_t done = bar->done;
+    pthread_mutex_unlock(&bar->lock);
+    return done;
 }
 
 void progress_finish(progress *bar)
 {
     if (!bar)
         return;
-    fprintf(stderr, "\r%*s\r", bar->drawn_columns, "");
+    if (bar->label)
+        fprintf(stderr, "\r%*s\r", bar->drawn_columns, "");
     pthread_mutex_destroy(&bar->lock);
     free(bar);
 }

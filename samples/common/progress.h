@@ -11,11 +11,15 @@ enum {
 typedef struct progress progress;
 
 /* For `total` units of work. The caller keeps the label alive. Gives NULL where nothing will be
- * drawn. The next two accept NULL, so a quiet run simply starts no bar. */
+ * drawn. The calls below accept NULL, so a quiet run simply starts no bar. */
 progress *progress_start(const char *label, uint64_t total);
+
+/* One that only counts, for a part of the work that another process draws. */
+progress *progress_start_unseen(void);
 
 /* From any thread. */
 void progress_advance(progress *bar, uint64_t units);
+uint64_t progress_done(progress *bar);
 
 /* Wipes the bar from the terminal and frees it. */
 void progress_finish(progress *bar);

@@ -12,6 +12,23 @@ bool shared_file_check_kind(const char *path)
            FAILURE("'%s' is a pipe or a device, but several ranks need a regular file", path);
 }
 
+/* Only the name travels, since nodes may mount the folder in different places. */
+bool shared_draft_name(cleave_context *context, const draft *own, char name[DRAFT_NAME_BYTES])
+{
+
+    memset(name, 0, DRAFT_NAME_BYTES);
+    if (is_first_rank(context))
+        snprintf(name, DRAFT_NAME_BYTES, "%s", strrchr(own->path, '/') + 1);
+    return ranks_take_first(context, name, DRAFT_NAME_BYTES);
+}
+
+bool shared_folder_is_missing(const char *path)
+{
+    return FAILURE("cannot write '%s': its folder is not the one that rank 0 sees, but all "
+                   "ranks need one file system",
+                   path);
+}
+
 static bool open_on_all_ranks(const char *path, shared_file *file)
 {
     const bool is_first = is_first_rank(file->context);
@@ -19,17 +36,12 @@ static bool open_on_all_ranks(const char *path, shared_file *file)
                            shared_file_check_kind(path) &&
                                (!is_first || atomic_file_open_named(path, &file->own))))
         return false;
-    /* Only the name travels, since nodes may mount the folder in different places. */
-    char own[DRAFT_NAME_BYTES] = "", names[CLEAVE_MAX_PARTITIONS][DRAFT_NAME_BYTES];
-    if (is_first)
-        snprintf(own, sizeof own, "%s", strrchr(file->own.draft.path, '/') + 1);
-    if (!SUCCEEDS(cleave_context_gather(file->context, own, sizeof own, names)))
+    char name[DRAFT_NAME_BYTES];
+    if (!shared_draft_name(file->context, &file->own.draft, name))
         return false;
-    const bool is_open = is_first || atomic_file_join(path, names[0], &file->own);
+    const bool is_open = is_first || atomic_file_join(path, name, &file->own);
     if (!is_open && errno == ENOENT)
-        failure_record("cannot write '%s': its folder is not the one that rank 0 sees, but all "
-                       "ranks need one file system",
-                       path);
+        shared_folder_is_missing(path);
     return all_ranks_succeed(file->context, is_open);
 }
 

@@ -35,4 +35,9 @@ bool shared_file_finish(shared_file *file, bool is_made);
 /* For a failure that all ranks know of. Accepts a file that is zeroed or closed. */
 void shared_file_discard(shared_file *file);
 
+/* For drafts of other kinds. All ranks call it, and get the name of rank 0's. */
+bool shared_draft_name(cleave_context *context, const draft *own, char name[DRAFT_NAME_BYTES]);
+/* The failure of a rank that does not find that draft. */
+bool shared_folder_is_missing(const char *path);
+
 #endif

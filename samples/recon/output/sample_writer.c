@@ -23,7 +23,7 @@ static bool pace(sample_writer *writer)
     /* Up to two batches more are written before the next call, and one is lost to rounding. */
     const uint64_t lag = MOST_WAITING_BYTES - 3 * BATCH_BYTES;
     uint64_t end = writer->sent > lag ? (writer->sent - lag) / BATCH_BYTES * BATCH_BYTES : 0;
-    if (end == writer->dropped)
+    if (end <= writer->dropped)
         return true;
     off_t from = (off_t)writer->dropped, bytes = (off_t)(end - writer->dropped);
     writer->dropped = end;
@@ -67,6 +67,13 @@ bool sample_writer_write(sample_writer *writer, const float *values, uint64_t co
             return false;
     }
     return true;
+}
+
+bool sample_writer_seek(sample_writer *writer, uint64_t offset)
+{
+    writer->written = writer->sent = writer->dropped = offset;
+    return fseeko(writer->stream, (off_t)offset, SEEK_SET) == 0 ||
+           cannot_write(writer->path, errno);
 }
 
 uint64_t sample_writer_held_bytes(uint64_t file_bytes)

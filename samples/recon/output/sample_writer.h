@@ -23,6 +23,9 @@ typedef struct sample_writer {
 /* As uint16, values beyond the window are clipped, and NaN becomes 0. */
 bool sample_writer_write(sample_writer *writer, const float *values, uint64_t count);
 
+/* Before the first write. What lies before the offset is left to others. */
+bool sample_writer_seek(sample_writer *writer, uint64_t offset);
+
 /* The most memory that writing a file of this size takes. */
 uint64_t sample_writer_held_bytes(uint64_t file_bytes);
 

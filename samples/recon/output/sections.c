@@ -63,10 +63,9 @@ static float sharers(const sections *gathered, int axis, uint32_t voxel)
 }
 
 /* Adds a line of voxels along `axis` to a row of pixels, which averages `lines` such lines. */
-static void add_line(const sections *gathered, float *pixels, const float *values, int axis,
-                     float lines)
+static void add_line(const sections *gathered, float *pixels, const float *values, size_t stride,
+                     int axis, float lines)
 {
-    size_t stride = axis ? gathered->shape[0] : 1;
     for (uint32_t i = 0; i < gathered->shape[axis]; i++) {
         float value = values[i * stride], *pixel = &pixels[i / gathered->factor];
         if (isfinite(value))
@@ -74,20 +73,34 @@ static void add_line(const sections *gathered, float *pixels, const float *value
     }
 }
 
+void sections_take_row(sections *gathered, uint32_t row, const float *values)
+{
+    add_line(gathered, gathered->means + (size_t)(row / gathered->factor) * gathered->width, values,
+             1, 0, sharers(gathered, 1, row));
+}
+
+void sections_take_cross(sections *gathered, uint32_t slice, cross middle)
+{
+    if (gathered->shape[2] == 1)
+        return;
+    const size_t width = gathered->width, panel = gathered->side[0] + SECTION_GAP;
+    float *pixels = gathered->means + (gathered->side[2] - 1 - slice / gathered->factor) * width;
+    float lines = sharers(gathered, 2, slice);
+    add_line(gathered, pixels + panel, middle.row, 1, 0, lines);
+    add_line(gathered, pixels + 2 * panel, middle.column, middle.stride, 1, lines);
+}
+
+cross sections_cross(const uint32_t shape[3], const float *slice)
+{
+    return (cross){slice + (size_t)(shape[1] / 2) * shape[0], slice + shape[0] / 2, shape[0]};
+}
+
 void sections_take(sections *gathered, uint32_t slice, const float *values)
 {
-    const uint32_t *shape = gathered->shape, *side = gathered->side;
-    const size_t width = gathered->width, panel = side[0] + SECTION_GAP;
-    if (slice == shape[2] / 2)
-        for (uint32_t row = 0; row < shape[1]; row++)
-            add_line(gathered, gathered->means + row / gathered->factor * width,
-                     values + (size_t)row * shape[0], 0, sharers(gathered, 1, row));
-    if (shape[2] == 1)
-        return;
-    float *pixels = gathered->means + (side[2] - 1 - slice / gathered->factor) * width;
-    float lines = sharers(gathered, 2, slice);
-    add_line(gathered, pixels + panel, values + (size_t)(shape[1] / 2) * shape[0], 0, lines);
-    add_line(gathered, pixels + 2 * panel, values + shape[0] / 2, 1, lines);
+    const uint32_t *shape = gathered->shape;
+    for (uint32_t row = 0; slice == shape[2] / 2 && row < shape[1]; row++)
+        sections_take_row(gathered, row, values + (size_t)row * shape[0]);
+    sections_take_cross(gathered, slice, sections_cross(shape, values));
 }
 
 static int compare_floats(const void *a, const void *b)

@@ -1,5 +1,5 @@
 /* A volume's store, its picture and its parameters, which appear together or not at all. */
-#include "recon/output/sections.h"
+#include "recon/output/sections_relay.h"
 #include "recon/output/store.h"
 
 #include <errno.h>
@@ -16,9 +16,10 @@ typedef struct outputs {
     sink base;
     sink_desc desc;
     store *volume;
-    uint32_t written;
+    uint32_t first, next; /* of this rank's slices */
     bool has_failed;
     sections sections;
+    sections_relay relay; /* among ranks */
     atomic_file picture, parameters;
     char *parameters_text;
 } outputs;
@@ -36,20 +37,38 @@ static bool choose_format(const char *path, const file_format **format)
                path);
 }
 
+static bool start_at(sink *to, uint32_t slice)
+{
+    outputs *all = (outputs *)to;
+    all->first = all->next = slice;
+    return all->volume->start_at(all->volume, slice);
+}
+
+static bool take_sections(outputs *all, const float *slices, uint32_t count)
+{
+    for (uint32_t i = 0; all->desc.picture && i < count; i++) {
+        const float *values = slices + i * slice_voxels(&all->desc);
+        if (!all->desc.ranks)
+            sections_take(&all->sections, all->next + i, values);
+        else if (!sections_relay_send(&all->relay, all->next + i, values))
+            return false;
+    }
+    return true;
+}
+
 static bool write_slices(sink *to, const float *slices, uint32_t count)
 {
     outputs *all = (outputs *)to;
-    if (count > all->desc.shape[2] - all->written)
+    if (count > all->desc.shape[2] - all->next)
         return FAILURE("cannot write '%s': it was given more than its %u slices", all->desc.path,
                        all->desc.shape[2]);
     if (all->has_failed)
         return FAILURE("cannot write '%s' after an earlier failure", all->desc.path);
-    all->has_failed = !all->volume->write(all->volume, slices, count);
+    all->has_failed =
+        !all->volume->write(all->volume, slices, count) || !take_sections(all, slices, count);
     if (all->has_failed)
         return false;
-    for (uint32_t i = 0; all->desc.picture && i < count; i++)
-        sections_take(&all->sections, all->written + i, slices + i * slice_voxels(&all->desc));
-    all->written += count;
+    all->next += count;
     return true;
 }
 
@@ -61,6 +80,7 @@ static void discard(sink *to)
     atomic_file_discard(&all->picture);
     atomic_file_discard(&all->parameters);
     sections_destroy(&all->sections);
+    sections_relay_destroy(&all->relay);
     free(all->parameters_text);
     free(all);
 }
@@ -75,15 +95,27 @@ static bool seal_parameters(outputs *all)
     return atomic_file_seal(&all->parameters);
 }
 
-static bool seal(outputs *all)
+static bool seal_companions(outputs *all)
 {
-    if (all->written < all->desc.shape[2])
-        return FAILURE("cannot write '%s': it was given %u of its %u slices", all->desc.path,
-                       all->written, all->desc.shape[2]);
-    return all->volume->seal(all->volume) &&
-           (!all->desc.picture ||
+    return (!all->desc.picture ||
             (sections_draw(&all->sections, &all->picture) && atomic_file_seal(&all->picture))) &&
            (!all->desc.parameters || seal_parameters(all));
+}
+
+static bool seal(outputs *all)
+{
+    const sink_desc *desc = &all->desc;
+    uint64_t written = all->next - all->first;
+    if (!ranks_sum(desc->ranks, &written))
+        return false;
+    if (written != desc->shape[2])
+        return FAILURE("cannot write '%s': it was given %u of its %u slices", desc->path,
+                       (uint32_t)written, desc->shape[2]);
+    if (!all->volume->seal(all->volume))
+        return false;
+    bool has_sections = !all->relay.desc || sections_relay_receive(&all->relay, &all->sections);
+    return all_ranks_succeed(desc->ranks,
+                             has_sections && (!is_first_rank(desc->ranks) || seal_companions(all)));
 }
 
 static bool publish(outputs *all)
@@ -98,7 +130,9 @@ static bool publish(outputs *all)
 
 static bool commit(sink *to)
 {
-    bool is_done = seal((outputs *)to) && publish((outputs *)to);
+    outputs *all = (outputs *)to;
+    bool is_done = seal(all) && all_ranks_succeed(all->desc.ranks,
+                                                  !is_first_rank(all->desc.ranks) || publish(all));
     discard(to);
     return is_done;
 }
@@ -118,19 +152,27 @@ static bool check(const sink_desc *desc)
            FAILURE("cannot write '%s': its window must run from low to high", desc->path);
 }
 
+static bool open_companions(outputs *all)
+{
+    const sink_desc *desc = &all->desc;
+    return (!desc->picture || (atomic_file_open(desc->picture, &all->picture) &&
+                               sections_create(desc->shape, &all->sections))) &&
+           (!desc->parameters || atomic_file_open(desc->parameters, &all->parameters));
+}
+
 static bool open_all(outputs *all)
 {
     const sink_desc *desc = &all->desc;
     const file_format *format = NULL;
-    if (!choose_format(desc->path, &format) ||
+    if (!all_ranks_succeed(desc->ranks, choose_format(desc->path, &format)) ||
         !(format ? volume_file_open(desc, format, &all->volume)
                  : slice_folder_open(desc, &all->volume)))
         return false;
-    if (desc->picture && !(atomic_file_open(desc->picture, &all->picture) &&
-                           sections_create(desc->shape, &all->sections)))
+    if ((desc->ranks && desc->picture && !sections_relay_open(desc, &all->relay)) ||
+        !all_ranks_succeed(desc->ranks, !is_first_rank(desc->ranks) || open_companions(all)))
         return false;
     all->base.held_bytes = sizeof *all + all->volume->held_bytes + all->sections.held_bytes;
-    return !desc->parameters || atomic_file_open(desc->parameters, &all->parameters);
+    return true;
 }
 
 bool sink_open(const sink_desc *desc, sink **opened)
@@ -139,8 +181,9 @@ bool sink_open(const sink_desc *desc, sink **opened)
         return false;
     outputs *all = calloc(1, sizeof *all);
     if (!all)
-        return cannot_write(desc->path, ENOMEM);
-    all->base = (sink){.write = write_slices, .commit = commit, .discard = discard};
+        return all_ranks_succeed(desc->ranks, cannot_write(desc->path, ENOMEM));
+    all->base =
+        (sink){.start_at = start_at, .write = write_slices, .commit = commit, .discard = discard};
     all->desc = *desc;
     if (!open_all(all)) {
         discard(&all->base);

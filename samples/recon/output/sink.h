@@ -4,6 +4,8 @@
 
 #include "common/failure.h"
 
+#include <cleave/cleave.h>
+
 #include <limits.h>
 #include <stdint.h>
 
@@ -11,6 +13,8 @@
  * program. */
 typedef struct sink {
     uint64_t held_bytes; /* the most memory that it takes, with pages not yet on the disk */
+    /* Where this rank's slices start, before it writes any. A process alone need not say. */
+    bool (*start_at)(struct sink *to, uint32_t slice);
     /* The next slices, packed. A failure's sentence names the file. */
     bool (*write)(struct sink *to, const float *slices, uint32_t count);
     /* Each of these frees the sink. A commit that fails discards what was written. */
@@ -32,6 +36,9 @@ typedef struct sink_desc {
     bool rounds_to_uint16;  /* in any format: values are stored as they are, with no window */
     const char *picture;    /* a PNG file for the three middle sections, or NULL */
     const char *parameters; /* a file for the text given to sink_set_parameters, or NULL */
+    /* The ranks that each write a run of the slices, or NULL. All of them open the sink, and all
+     * commit it or all discard it. They get the same answers, except from a write. */
+    cleave_context *ranks;
 } sink_desc;
 
 /* Refuses at once a path that cannot be written, and a disk that is too small. The caller keeps

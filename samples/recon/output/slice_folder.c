@@ -1,5 +1,5 @@
 /* A volume as a folder of 16-bit TIFF files. They are written in a hidden folder, and moved. */
-#include "common/atomic_file.h"
+#include "common/shared_file.h"
 #include "recon/output/sample_writer.h"
 #include "recon/output/slice_names.h"
 #include "recon/output/store.h"
@@ -29,8 +29,9 @@ typedef struct slice_folder {
     sample_writer spool;
     float least, greatest;
     sample_writer slice;
-    uint64_t slice_values; /* written so far to the open slice */
-    uint32_t written, settled, most_unsettled;
+    uint64_t slice_values;     /* written so far to the open slice */
+    uint32_t written, settled; /* the slices before these, with those of earlier ranks */
+    uint32_t most_unsettled;
 } slice_folder;
 
 static bool fail(const slice_folder *folder)
@@ -112,6 +113,13 @@ static bool write_values(slice_folder *folder, const float *values, uint64_t cou
     return true;
 }
 
+static bool start_at(store *to, uint32_t slice)
+{
+    slice_folder *folder = (slice_folder *)to;
+    folder->written = folder->settled = slice;
+    return true;
+}
+
 static bool write_slices(store *to, const float *slices, uint32_t count)
 {
     slice_folder *folder = (slice_folder *)to;
@@ -130,11 +138,20 @@ static bool write_slices(store *to, const float *slices, uint32_t count)
     return sample_writer_write(&folder->spool, slices, values);
 }
 
+static bool choose_window(slice_folder *folder)
+{
+    double least = folder->least, greatest = folder->greatest;
+    if (!ranks_least(folder->desc->ranks, &least) ||
+        !ranks_greatest(folder->desc->ranks, &greatest))
+        return false;
+    double low = isfinite(least) ? least : 0;
+    folder->base.window[0] = low;
+    folder->base.window[1] = greatest > low ? greatest : low + fmax(1, fabs(low));
+    return true;
+}
+
 static bool empty_spool(slice_folder *folder)
 {
-    double low = isfinite(folder->least) ? folder->least : 0;
-    folder->base.window[0] = low;
-    folder->base.window[1] = folder->greatest > low ? folder->greatest : low + fmax(1, fabs(low));
     FILE *spool = folder->spool.stream;
     float *values = malloc(SPOOL_READ_VALUES * sizeof *values);
     bool is_sound = (values && fflush(spool) == 0 && fdatasync(fileno(spool)) == 0 &&
@@ -158,7 +175,12 @@ static bool empty_spool(slice_folder *folder)
 static bool seal(store *to)
 {
     slice_folder *folder = (slice_folder *)to;
-    return (!folder->spool.stream || empty_spool(folder)) && settle(folder, 0);
+    bool is_sealed = (!folder->spool.stream || (choose_window(folder) && empty_spool(folder))) &&
+                     settle(folder, 0);
+    /* The earlier slices pass through the draft, and no signal here may then remove them. */
+    if (!is_first_rank(folder->desc->ranks))
+        draft_forget(&folder->draft);
+    return all_ranks_succeed(folder->desc->ranks, is_sealed);
 }
 
 static bool publish(store *to)
@@ -171,7 +193,8 @@ static bool publish(store *to)
         folder->target = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->target < 0)
         return fail(folder);
-    return slices_replace(folder->target, folder->drafts, folder->written, folder->desc->path);
+    return slices_replace(folder->target, folder->drafts, folder->desc->shape[2],
+                          folder->desc->path);
 }
 
 static void destroy(store *to)
@@ -189,8 +212,7 @@ static void destroy(store *to)
     free(folder);
 }
 
-/* The draft goes inside a folder that exists, which may be a disk of its own. */
-static bool open_folders(slice_folder *folder)
+static bool open_target(slice_folder *folder)
 {
     char home[PATH_MAX];
     size_t length = strlen(folder->desc->path);
@@ -204,32 +226,64 @@ static bool open_folders(slice_folder *folder)
     struct stat link;
     if (folder->target < 0 && (errno != ENOENT || lstat(folder->path, &link) == 0))
         return fail(folder);
-    if (folder->target >= 0 && !slices_check_replaceable(folder->target, folder->desc->path))
-        return false;
+    return folder->target < 0 || !is_first_rank(folder->desc->ranks) ||
+           slices_check_replaceable(folder->target, folder->desc->path);
+}
 
-    memcpy(home, folder->path, sizeof home);
+/* The draft goes inside a folder that exists, which may be a disk of its own. With no name, a new
+ * one is made. */
+static bool open_draft(slice_folder *folder, const char *name)
+{
+    char copy[PATH_MAX];
+    memcpy(copy, folder->path, sizeof copy);
+    const char *home = folder->target < 0 ? dirname(copy) : copy;
     drafts_hold_signals();
-    if (draft_name(&folder->draft, folder->target < 0 ? dirname(home) : home) &&
-        mkdir(folder->draft.path, 0777) == 0)
+    if (name ? draft_adopt(&folder->draft, home, name)
+             : draft_name(&folder->draft, home) && mkdir(folder->draft.path, 0777) == 0)
         folder->drafts = open(folder->draft.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     drafts_release_signals();
+    if (folder->drafts < 0 && name && errno == ENOENT)
+        return shared_folder_is_missing(folder->desc->path);
     return folder->drafts >= 0 || fail(folder);
+}
+
+static bool open_folders(slice_folder *folder)
+{
+    cleave_context *ranks = folder->desc->ranks;
+    bool is_first = is_first_rank(folder->desc->ranks);
+    char name[DRAFT_NAME_BYTES];
+    return all_ranks_succeed(ranks,
+                             open_target(folder) && (!is_first || open_draft(folder, NULL))) &&
+           (!ranks || (shared_draft_name(ranks, &folder->draft, name) &&
+                       all_ranks_succeed(ranks, is_first || open_draft(folder, name))));
+}
+
+static bool open_spool(slice_folder *folder)
+{
+    file_name name;
+    snprintf(name.text, sizeof name.text, "spool_%u", cleave_context_rank(folder->desc->ranks));
+    folder->spool =
+        (sample_writer){.stream = create(folder, name.text), .path = folder->desc->path};
+    return (folder->spool.stream && unlinkat(folder->drafts, name.text, 0) == 0) || fail(folder);
 }
 
 bool slice_folder_open(const sink_desc *desc, store **opened)
 {
     slice_folder *folder = malloc(sizeof *folder);
     if (!folder)
-        return cannot_write(desc->path, ENOMEM);
+        return all_ranks_succeed(desc->ranks, cannot_write(desc->path, ENOMEM));
     uint64_t file_bytes = slice_voxels(desc) * sizeof(uint16_t) + PAGE_BYTES;
-    *folder = (slice_folder){
-        .base = {.write = write_slices, .seal = seal, .publish = publish, .destroy = destroy},
-        .desc = desc,
-        .target = -1,
-        .drafts = -1,
-        .least = INFINITY,
-        .greatest = -INFINITY,
-        .most_unsettled = (uint32_t)(MOST_WAITING_BYTES / file_bytes)};
+    *folder = (slice_folder){.base = {.start_at = start_at,
+                                      .write = write_slices,
+                                      .seal = seal,
+                                      .publish = publish,
+                                      .destroy = destroy},
+                             .desc = desc,
+                             .target = -1,
+                             .drafts = -1,
+                             .least = INFINITY,
+                             .greatest = -INFINITY,
+                             .most_unsettled = (uint32_t)(MOST_WAITING_BYTES / file_bytes)};
     *opened = &folder->base;
 
     bool spools = !desc->rounds_to_uint16 && desc->window[0] == desc->window[1];
@@ -241,14 +295,10 @@ bool slice_folder_open(const sink_desc *desc, store **opened)
                               (spools ? SPOOL_READ_VALUES * sizeof(float) : 0);
     if (!open_folders(folder))
         return false;
-    if (!disk_has_room(folder->drafts, desc->path, bytes + spool_bytes))
-        return spools ? FAILURE("%s. With --window it needs a third of that", failure_message())
-                      : false;
-    if (!spools) {
-        if (!desc->rounds_to_uint16)
-            memcpy(folder->base.window, desc->window, sizeof desc->window);
-        return true;
-    }
-    folder->spool = (sample_writer){.stream = create(folder, "spool"), .path = desc->path};
-    return (folder->spool.stream && unlinkat(folder->drafts, "spool", 0) == 0) || fail(folder);
+    bool has_room = disk_has_room(folder->drafts, desc->path, bytes + spool_bytes);
+    if (!has_room && spools)
+        failure_record("%s. With --window it needs a third of that", failure_message());
+    if (!spools && !desc->rounds_to_uint16)
+        memcpy(folder->base.window, desc->window, sizeof desc->window);
+    return all_ranks_succeed(desc->ranks, has_room && (!spools || open_spool(folder)));
 }

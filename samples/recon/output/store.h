@@ -2,15 +2,19 @@
 #ifndef RECON_OUTPUT_STORE_H
 #define RECON_OUTPUT_STORE_H
 
+#include "common/launcher.h"
 #include "recon/output/headers.h"
 
 /* Each kind has this as the first member of its own struct. */
 typedef struct store {
     uint64_t held_bytes;
     double window[2]; /* once sealed, the one that was used, or zeros */
+    bool (*start_at)(struct store *to, uint32_t slice);
     bool (*write)(struct store *to, const float *slices, uint32_t count);
-    /* Does all that takes long or that a full disk can stop. Nothing is seen yet. */
+    /* Does all that takes long or that a full disk can stop. Nothing is seen yet. All ranks call
+     * it. */
     bool (*seal)(struct store *to);
+    /* For rank 0 alone, once all have sealed. */
     bool (*publish)(struct store *to);
     /* Drops whatever was not published. */
     void (*destroy)(struct store *to);
