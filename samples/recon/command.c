@@ -4,13 +4,18 @@
 
 #include <stdlib.h>
 
+rig command_rig(job_ranks *ranks)
+{
+    return (rig){.remarks = job_is_first_rank(ranks) ? stderr : NULL, .ranks = ranks};
+}
+
 bool command_start_devices(const settings *asked, rig *on)
 {
     /* A job is killed at its limit, and other processes count towards that too. */
-    on->memory_limit = asked->memory ? asked->memory : memory_limit() / 10 * 9;
-    on->shows_progress = !asked->is_quiet;
-    return SUCCEEDS(
-        cleave_context_create(&(cleave_context_desc){.devices = asked->devices}, &on->context));
+    uint64_t usual = memory_limit() / 10 * 9 / (on->ranks ? on->ranks->ranks_on_node : 1);
+    on->memory_limit = asked->memory ? asked->memory : usual;
+    on->shows_progress = !asked->is_quiet && job_is_first_rank(on->ranks);
+    return job_start_devices(on->ranks, asked->devices, &on->context);
 }
 
 void command_stop_devices(rig *on)
@@ -19,9 +24,10 @@ void command_stop_devices(rig *on)
     cleave_context_destroy(on->context);
 }
 
-sink_desc command_volume_desc(const char *path, const voxel_grid *grid, bool is_flat)
+sink_desc command_volume_desc(const rig *on, const char *path, const voxel_grid *grid, bool is_flat)
 {
-    sink_desc desc = {.path = path, .is_flat = is_flat, .voxel = grid->voxel};
+    sink_desc desc = {
+        .path = path, .is_flat = is_flat, .voxel = grid->voxel, .ranks = job_talk(on->ranks)};
     for (int axis = 0; axis < 3; axis++) {
         desc.shape[axis] = (uint32_t)grid->size[axis];
         desc.origin[axis] = grid->origin[axis] * grid->voxel;
@@ -42,9 +48,9 @@ static bool attach_settings(sink *to, const settings *used)
     return is_attached;
 }
 
-bool command_finish(sink *to, bool succeeded, const settings *used)
+bool command_finish(const rig *on, sink *to, bool succeeded, const settings *used)
 {
-    if (succeeded && (!used || attach_settings(to, used)))
+    if (job_agree(on->ranks, succeeded && (!used || attach_settings(to, used))))
         return to->commit(to);
     if (to)
         to->discard(to);

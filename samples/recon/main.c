@@ -9,6 +9,21 @@ enum {
     LARGE_BLOCK_BYTES = 1 << 18
 };
 
+static bool names_phantom(char *const *words)
+{
+    return words[0] && strcmp(words[0], "phantom") == 0;
+}
+
+static outcome run(char *const *words, job_ranks *ranks)
+{
+    if (!flags_mention(words, "--version"))
+        return names_phantom(words) ? phantom_command(words + 1, ranks)
+                                    : reconstruct_command(words, ranks);
+    if (job_is_first_rank(ranks))
+        printf("cleave-recon %s\n", cleave_version());
+    return OUTCOME_DONE;
+}
+
 int main(int argc, char **argv)
 {
     /* A write past the job's file size limit is then an error like any other. */
@@ -17,15 +32,13 @@ int main(int argc, char **argv)
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
 
     char *const *words = argv + (argc > 0);
-    if (flags_mention(words, "--version")) {
-        printf("cleave-recon %s\n", cleave_version());
-        return OUTCOME_DONE;
-    }
-    bool is_phantom = words[0] && strcmp(words[0], "phantom") == 0;
-    outcome result = is_phantom ? phantom_command(words + 1) : reconstruct_command(words);
-    if (result != OUTCOME_DONE)
+    job_ranks *ranks = NULL;
+    outcome result = job_start(&ranks) ? run(words, ranks) : OUTCOME_FAILED;
+    if (result != OUTCOME_DONE && job_is_first_rank(ranks))
         fprintf(stderr, "cleave-recon: %s\n", failure_message());
-    if (result == OUTCOME_MISUSED)
-        fprintf(stderr, "Try 'cleave-recon %s--help'.\n", is_phantom ? "phantom " : "");
+    if (result == OUTCOME_MISUSED && job_is_first_rank(ranks))
+        fprintf(stderr, "Try 'cleave-recon %s--help'.\n", names_phantom(words) ? "phantom " : "");
+    /* Only now, since a launcher ends all ranks as soon as one exits with a failure. */
+    job_end(ranks);
     return (int)result;
 }

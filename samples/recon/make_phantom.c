@@ -136,7 +136,8 @@ static bool write_views(rig *on, const settings *scan_settings, const geometry *
         .shape = {(uint32_t)shape->columns, (uint32_t)shape->rows, (uint32_t)shape->views},
         .voxel = scan_settings->pixel,
         .rounds_to_uint16 = !scan_settings->has_line_integrals,
-        .parameters = parameters};
+        .parameters = parameters,
+        .ranks = job_talk(on->ranks)};
     settings to_reconstruct = *scan_settings;
     to_reconstruct.input = path;
     to_reconstruct.output = to_reconstruct.devices = NULL;
@@ -146,9 +147,9 @@ static bool write_views(rig *on, const settings *scan_settings, const geometry *
         sink_default_paths(path, picture, parameters) && sink_open(&desc, &to) &&
         phantom_views(on, shape, angles, desc.rounds_to_uint16 ? scan_settings->air : 0,
                       (destination){.file = to});
-    if (!command_finish(to, is_written, &to_reconstruct))
+    if (!command_finish(on, to, is_written, &to_reconstruct))
         return false;
-    if (!scan_settings->is_quiet)
+    if (!scan_settings->is_quiet && job_is_first_rank(on->ranks))
         printf(
             "%s: %d views of %d x %d. To reconstruct them, give cleave-recon %s and an --output\n",
             path, shape->views, shape->columns, shape->rows, parameters);
@@ -161,23 +162,26 @@ static bool write_volume(rig *on, const char *path, const settings *scan_setting
     voxel_grid grid;
     if (!grid_from(scan_settings, shape, geometry_is_offset(shape), &grid))
         return false;
-    sink_desc desc = command_volume_desc(path, &grid, shape->rows == 1);
+    sink_desc desc = command_volume_desc(on, path, &grid, shape->rows == 1);
     sink *to = NULL;
     bool is_written =
         sink_open(&desc, &to) && phantom_slices(on, shape, &grid, (destination){.file = to});
-    return command_finish(to, is_written, NULL);
+    return command_finish(on, to, is_written, NULL);
 }
 
-static outcome make(order *given, settings *scan_settings)
+static outcome make(order *given, settings *scan_settings, job_ranks *ranks)
 {
-    geometry shape;
+    geometry shape = {0};
     double *angles = NULL;
-    if (!fill_in_files(given, scan_settings) || !fill_in_geometry(given, scan_settings) ||
-        !geometry_from(scan_settings, (uint32_t)given->size[0], (uint32_t)given->size[1],
-                       (uint32_t)given->views, &shape) ||
-        !geometry_angles(scan_settings, NULL, (uint32_t)given->views, &angles))
+    bool is_sound = fill_in_files(given, scan_settings) && fill_in_geometry(given, scan_settings) &&
+                    geometry_from(scan_settings, (uint32_t)given->size[0], (uint32_t)given->size[1],
+                                  (uint32_t)given->views, &shape) &&
+                    geometry_angles(scan_settings, NULL, (uint32_t)given->views, &angles);
+    if (!job_agree(ranks, is_sound)) {
+        free(angles);
         return OUTCOME_MISUSED;
-    rig on = {.remarks = stderr};
+    }
+    rig on = command_rig(ranks);
     bool is_made = command_start_devices(scan_settings, &on) &&
                    (!given->volume || write_volume(&on, given->volume, scan_settings, &shape)) &&
                    write_views(&on, scan_settings, &shape, angles);
@@ -186,21 +190,25 @@ static outcome make(order *given, settings *scan_settings)
     return is_made ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 
-outcome phantom_command(char *const *words)
+static outcome print_help(const order *given)
+{
+    puts("Usage: cleave-recon phantom --output PATH [FLAGS]\n\n"
+         "Writes exact views of the Shepp-Logan head, and an INI file that reconstructs them.\n");
+    flags_print_help(given->flags, stdout);
+    return OUTCOME_DONE;
+}
+
+outcome phantom_command(char *const *words, job_ranks *ranks)
 {
     order given = {0};
     list_flags(&given);
-    if (flags_mention(words, "--help") || flags_mention(words, "-h")) {
-        puts("Usage: cleave-recon phantom --output PATH [FLAGS]\n\n"
-             "Writes exact views of the Shepp-Logan head, and an INI file that reconstructs "
-             "them.\n");
-        flags_print_help(given.flags, stdout);
-        return OUTCOME_DONE;
-    }
-    settings scan_settings;
-    if (!flags_parse(given.flags, words) || !read_shared(&given, &scan_settings))
-        return OUTCOME_MISUSED;
-    outcome result = make(&given, &scan_settings);
-    settings_destroy(&scan_settings);
+    if (flags_mention(words, "--help") || flags_mention(words, "-h"))
+        return job_is_first_rank(ranks) ? print_help(&given) : OUTCOME_DONE;
+    settings scan_settings = {0};
+    bool is_read = flags_parse(given.flags, words) && read_shared(&given, &scan_settings);
+    outcome result =
+        job_agree(ranks, is_read) ? make(&given, &scan_settings, ranks) : OUTCOME_MISUSED;
+    if (is_read)
+        settings_destroy(&scan_settings);
     return result;
 }

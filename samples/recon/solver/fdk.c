@@ -1,5 +1,5 @@
 /* A pass makes one slab from the detector rows that it needs. While the devices work on a batch of
- * views, the next is read, and the slab before is written. */
+ * views, the next is read, and the slab before is written. Each rank makes passes of its own. */
 #include "recon/solver/backprojector.h"
 #include "recon/solver/problem.h"
 #include "recon/solver/rings.h"
@@ -17,8 +17,11 @@ enum {
 };
 
 typedef struct fdk {
+    problem *task;
     const line_source *source;
     backprojector through;
+    row_span slices; /* of this rank */
+    filter_desc wanted;
     row_filter filter;
     int pass_slices, passes;
     row_span rows[VOLUME_MAX_SIDE / BRICK_DEPTH]; /* of each pass */
@@ -30,8 +33,8 @@ typedef struct fdk {
 
 static row_span slices_of(const fdk *work, int pass)
 {
-    int first = pass * work->pass_slices;
-    return (row_span){first, smaller(first + work->pass_slices, work->through.grid.size[2])};
+    int first = work->slices.first + pass * work->pass_slices;
+    return (row_span){first, smaller(first + work->pass_slices, work->slices.end)};
 }
 
 static sweep_list sweeps_of(const fdk *work)
@@ -42,8 +45,8 @@ static sweep_list sweeps_of(const fdk *work)
 static bool plan_passes_of(fdk *work, int bricks, const room *space, bytes tables)
 {
     const voxel_grid *grid = &work->through.grid;
-    work->pass_slices = smaller(bricks * BRICK_DEPTH, grid->size[2]);
-    work->passes = (int)blocks_for(grid->size[2], work->pass_slices);
+    work->pass_slices = smaller(bricks * BRICK_DEPTH, rows_in(work->slices));
+    work->passes = (int)blocks_for(rows_in(work->slices), work->pass_slices);
     for (int pass = 0; pass < work->passes; pass++)
         work->rows[pass] = backprojector_rows(&work->through, slices_of(work, pass));
 
@@ -60,7 +63,7 @@ static bool plan_passes_of(fdk *work, int bricks, const room *space, bytes table
 static int usual_bricks(const fdk *work, int partitions)
 {
     const voxel_grid *grid = &work->through.grid;
-    int all = (int)blocks_for(grid->size[2], BRICK_DEPTH);
+    int all = (int)blocks_for(rows_in(work->slices), BRICK_DEPTH);
     if (work->source->views->reads_whole_images)
         return all;
     int bricks = larger((int)blocks_for(all, USUAL_PASSES), LEAST_BRICKS_A_PARTITION * partitions);
@@ -87,14 +90,15 @@ static bool plan_passes(fdk *work, const room *space, bytes tables)
     return plan_passes_of(work, 1, space, tables);
 }
 
-static bool open_stages(fdk *work, const problem *task, const filter_desc *wanted)
+static bool open_stages(fdk *work)
 {
     rig *on = work->source->on;
     const voxel_grid *grid = &work->through.grid;
     int rows = lines_most_rows(sweeps_of(work)), batch = work->speed.batch_views;
     if (!lines_open(work->source, sweeps_of(work), work->speed, &work->reader) ||
-        !row_filter_open(on, &work->source->shape, wanted, &work->filter) ||
-        !rig_directions(on, task->angles, work->source->shape.views, &work->through.directions) ||
+        !row_filter_open(on, &work->source->shape, &work->wanted, &work->filter) ||
+        !rig_directions(on, work->task->angles, work->source->shape.views,
+                        &work->through.directions) ||
         !backprojector_open(&work->through, rows, batch) ||
         !rig_array(on, "filtered views", sizeof(float), work->through.shape.columns, batch, rows,
                    &work->filtered))
@@ -137,51 +141,68 @@ static bool run_pass(fdk *work, int pass)
                        (cleave_box){.size = {size[0], size[1], rows_in(to.slices)}});
 }
 
-static bool run_passes(fdk *work)
+static bool run_passes(void *user, progress *bar)
 {
-    uint64_t views = (uint64_t)work->source->shape.views;
-    work->out.units_a_slice = views / WRITING_DIVISOR;
-    work->out.bar =
-        rig_progress(work->source->on, "Reconstructing",
-                     (views + work->out.units_a_slice) * (uint64_t)work->through.grid.size[2]);
-    bool is_done = true;
+    fdk *work = user;
+    if (!work->passes)
+        return true;
+    work->out.bar = bar;
+    bool is_done = open_stages(work) && destination_start_at(work->out.to, work->slices.first);
     for (int pass = 0; is_done && pass < work->passes; pass++)
         is_done = run_pass(work, pass);
     is_done = writer_wait(&work->out) && is_done;
-    progress_finish(work->out.bar);
+    close_stages(work);
     return is_done;
 }
 
-static bool plan(fdk *work, const filter_desc *wanted, uint64_t promised)
+static bool plan(fdk *work, uint64_t promised)
 {
     room space = room_left(work->source->on, promised);
-    bytes tables = row_filter_bytes(&work->source->shape, wanted, &space);
+    bytes tables = row_filter_bytes(&work->source->shape, &work->wanted, &space);
     return plan_passes(work, &space,
                        bytes_plus(tables, 1, lines_table_bytes(work->source, &space)));
+}
+
+static bool get_ready(void *user, progress *bar)
+{
+    (void)bar;
+    fdk *work = user;
+    if (!rows_in(work->slices))
+        return true;
+    line_source *source = &work->task->source;
+    uint64_t promised =
+        destination_bytes(source->on, work->out.to, grid_slice_bytes(&work->through.grid));
+    if (!rig_load(source->on, KERNEL_FILTER) || !rig_load(source->on, KERNEL_BACKPROJECT) ||
+        !plan(work, promised))
+        return false;
+
+    /* Only now, so that a lack of memory is found before the views are read. */
+    int width = (int)work->task->asked->ring_width;
+    row_span rows = backprojector_rows(&work->through, work->slices);
+    return !width || (rings_measure(source, rows, width, promised) && plan(work, promised));
 }
 
 bool solve_by_fdk(problem *task, destination to)
 {
     const settings *asked = task->asked;
-    line_source *source = &task->source;
-    fdk work = {.source = source,
+    const line_source *source = &task->source;
+    job_ranks *ranks = source->on->ranks;
+    uint64_t views = (uint64_t)source->shape.views;
+    int slices = (int)task->region.size[2];
+    fdk work = {.task = task,
+                .source = source,
                 .through = {.on = source->on,
                             .shape = row_filter_geometry(&source->shape, task->has_offset_detector),
                             .grid = grid_part(&task->whole, task->region)},
-                .out = {.to = to}};
-    filter_desc wanted = {task->angles, &task->path,   task->has_offset_detector,
-                          asked->pad,   asked->filter, asked->cutoff};
-    uint64_t promised = destination_bytes(source->on, to, grid_slice_bytes(&work.through.grid));
-    if (!rig_load(source->on, KERNEL_FILTER) || !rig_load(source->on, KERNEL_BACKPROJECT) ||
-        !plan(&work, &wanted, promised))
+                .slices = job_share(ranks, slices, BRICK_DEPTH),
+                .wanted = {task->angles, &task->path, task->has_offset_detector, asked->pad,
+                           asked->filter, asked->cutoff},
+                .out = {.to = to, .units_a_slice = views / WRITING_DIVISOR}};
+    if (!job_work_apart(ranks, get_ready, &work, NULL))
         return false;
-
-    /* Only now, so that a lack of memory is found before the views are read. */
-    row_span rows = backprojector_rows(&work.through, (row_span){0, work.through.grid.size[2]});
-    if (asked->ring_width && !(rings_measure(source, rows, (int)asked->ring_width, promised) &&
-                               plan(&work, &wanted, promised)))
-        return false;
-    bool is_done = open_stages(&work, task, &wanted) && run_passes(&work);
-    close_stages(&work);
+    progress *bar = rig_progress(source->on, "Reconstructing",
+                                 (views + work.out.units_a_slice) * (uint64_t)slices);
+    bool is_done = job_work_apart(ranks, run_passes, &work, bar);
+    progress_finish(bar);
     return is_done;
 }

@@ -1,9 +1,11 @@
 /* SIRT and CGLS. */
+
 #include "recon/solver/algebra.h"
 #include "recon/solver/backprojector.h"
 #include "recon/solver/problem.h"
 #include "recon/solver/projector.h"
 #include "recon/solver/rings.h"
+#include "recon/solver/spread.h"
 
 enum {
     SMOOTHING_ROUNDS = 5, /* for each iteration */
@@ -14,7 +16,10 @@ enum {
 };
 
 typedef struct solver {
-    rig *on;
+    rig *on;             /* with the devices of all ranks */
+    line_source *source; /* on those of this one */
+    uint64_t promised;   /* the host memory that writing will take */
+    pace speed;
     const settings *asked;
     row_span rows; /* of the detector. The projectors know of no others */
     projector forward;
@@ -41,7 +46,7 @@ static bool back_project(const solver *s, cleave_array *views, cleave_array *vol
 
 static bool finish_iteration(const solver *s)
 {
-    if (s->bar && !SUCCEEDS(cleave_context_wait(s->on->context)))
+    if ((s->bar || s->on->ranks) && !SUCCEEDS(cleave_context_wait(s->on->context)))
         return false;
     progress_advance(s->bar, 1);
     return true;
@@ -148,25 +153,59 @@ static void destroy_arrays(solver *s)
         cleave_array_destroy(arrays[i]);
 }
 
-/* The batches in which views are loaded are also those in which they are back-projected. */
-static bool plan(solver *s, const line_source *source, uint64_t promised, pace *speed)
+static bytes array_bytes(const solver *s, const room *space)
 {
     const projector *forward = &s->forward;
-    room space = room_left(s->on, promised);
-    int rows = forward->shape.rows;
-    bytes views = {0, (double)forward->shape.columns * forward->shape.views * rows * sizeof(float)};
+    const geometry *shape = &forward->shape;
+    bytes views = {0, (double)shape->columns * shape->views * shape->rows * sizeof(float)};
     bytes volume = {0, grid_slice_bytes(&forward->grid) * forward->grid.size[2]};
-    bytes fixed =
-        bytes_plus(projector_bytes(forward, &space), 1, lines_table_bytes(source, &space));
-    fixed = bytes_plus(fixed, s->asked->method == METHOD_CGLS ? 3 : 2, views);
-    fixed = bytes_plus(fixed, s->asked->tv > 0 ? 4 : 1, volume);
-    fixed.device +=
-        2 * room_slab_bytes(&space, grid_slice_bytes(&forward->grid), forward->grid.size[2]);
-    if (!lines_pace(source, (sweep_list){&s->rows, 1}, &space, fixed,
-                    backprojector_bytes(&s->backward, rows, &space),
-                    "an iterative method holds all views and the whole volume, so it", speed))
+    bytes all =
+        bytes_plus(projector_bytes(forward, space), s->asked->method == METHOD_CGLS ? 3 : 2, views);
+    all = bytes_plus(all, s->asked->tv > 0 ? 4 : 1, volume);
+    all.device +=
+        2 * room_slab_bytes(space, grid_slice_bytes(&forward->grid), forward->grid.size[2]);
+    return all;
+}
+
+static bool plan(solver *s)
+{
+    const line_source *source = s->source;
+    const job_ranks *ranks = s->on->ranks;
+    room space = room_left(source->on, s->promised), of_all = space;
+    of_all.partitions = (int)cleave_context_partition_count(s->on->context);
+    double part = ranks ? ranks->part[1] - ranks->part[0] : 1;
+    bytes fixed = bytes_plus(lines_table_bytes(source, &space), part, array_bytes(s, &of_all));
+    bytes each_view = bytes_plus(ranks ? spread_view_bytes(source, s->rows) : (bytes){0}, part,
+                                 backprojector_bytes(&s->backward, rows_in(s->rows), &of_all));
+    /* Messages are staged on their way out and on their way in. */
+    if (ranks)
+        fixed.host += 2 * staging_bytes(source->on, fixed.device);
+    row_span rows = spread_rows(ranks, s->rows);
+    return lines_pace(source, (sweep_list){&rows, 1}, &space, fixed, each_view,
+                      "an iterative method holds all views and the whole volume, so it", &s->speed);
+}
+
+static bool plan_and_measure_rings(void *user, progress *bar)
+{
+    (void)bar;
+    solver *s = user;
+    int width = (int)s->asked->ring_width;
+    row_span rows = spread_rows(s->on->ranks, s->rows);
+    return plan(s) && (!width || (rings_measure(s->source, rows, width, s->promised) && plan(s)));
+}
+
+/* The batches in which views are loaded are also those in which they are back-projected. */
+static bool get_ready(solver *s)
+{
+
+    if (!rig_load(s->on, KERNEL_PROJECT) || !rig_load(s->on, KERNEL_BACKPROJECT) ||
+        !rig_load(s->on, KERNEL_COMBINE) ||
+        !job_work_apart(s->on->ranks, plan_and_measure_rings, s, NULL))
         return false;
-    s->backward.batch_views = speed->batch_views;
+    double batch = s->speed.batch_views;
+    if (!ranks_least(job_talk(s->on->ranks), &batch))
+        return false;
+    s->backward.batch_views = s->speed.batch_views = (int)batch;
     return true;
 }
 
@@ -178,10 +217,12 @@ static bool keep_band(const line_band *band, const void *user)
     return SUCCEEDS(cleave_array_copy_with(s->measured, band->array, &part));
 }
 
-static bool load_views(const solver *s, const line_source *source, pace speed)
+static bool load_views(const solver *s)
 {
+    const line_source *source = s->source;
     progress *bar = rig_progress(s->on, "Reading", (uint64_t)source->shape.views);
-    bool is_loaded = lines_sweep(source, s->rows, speed, keep_band, s, bar, 1);
+    bool is_loaded = s->on->ranks ? spread_load(source, s->rows, s->speed, s->measured, bar)
+                                  : lines_sweep(source, s->rows, s->speed, keep_band, s, bar, 1);
     progress_finish(bar);
     return is_loaded;
 }
@@ -208,7 +249,8 @@ static bool iterate(solver *s)
 static bool write_region(const solver *s, cleave_box region, destination to)
 {
     writer out = {to, rig_progress(s->on, "Writing", (uint64_t)region.size[2]), .units_a_slice = 1};
-    bool is_written = writer_take(&out, s->volume, region) && writer_wait(&out);
+    bool is_written = s->on->ranks ? spread_write(s->on->ranks, s->volume, region, to.file, out.bar)
+                                   : writer_take(&out, s->volume, region) && writer_wait(&out);
     progress_finish(out.bar);
     return is_written;
 }
@@ -234,24 +276,25 @@ static cleave_box lay_out(solver *s, const problem *task)
 bool solve_by_iteration(problem *task, destination to)
 {
     line_source *source = &task->source;
-    solver s = {.on = source->on,
+    rig *own = source->on;
+    rig of_all = {own->ranks ? own->ranks->devices : NULL, .shows_progress = own->shows_progress,
+                  .ranks = own->ranks};
+    voxel_grid written = grid_part(&task->whole, task->region);
+    solver s = {.on = own->ranks ? &of_all : own,
+                .source = source,
+                .promised = destination_bytes(own, to, grid_slice_bytes(&written)),
                 .asked = task->asked,
                 .least = task->asked->is_nonnegative ? 0 : -INFINITY};
     cleave_box region = lay_out(&s, task);
     if (!grid_spans_view(&task->whole, &source->shape, task->has_offset_detector))
-        rig_remark(s.on, "the slices are narrower than the view, and iterating heaps into them "
-                         "what lies outside. For a part of the object, use --roi and not --size");
-    voxel_grid written = grid_part(&task->whole, task->region);
-    uint64_t promised = destination_bytes(source->on, to, grid_slice_bytes(&written));
-    int ring_width = (int)task->asked->ring_width;
-    pace speed;
-    bool is_done = rig_load(s.on, KERNEL_PROJECT) && rig_load(s.on, KERNEL_BACKPROJECT) &&
-                   rig_load(s.on, KERNEL_COMBINE) && plan(&s, source, promised, &speed) &&
-                   (!ring_width || (rings_measure(source, s.rows, ring_width, promised) &&
-                                    plan(&s, source, promised, &speed))) &&
-                   make_arrays(&s, task) && load_views(&s, source, speed) &&
+        rig_remark(own, "the slices are narrower than the view, and iterating heaps into them "
+                        "what lies outside. For a part of the object, use --roi and not --size");
+    bool is_done = get_ready(&s) && make_arrays(&s, task) && load_views(&s) &&
                    (!s.tv.flow || scale_smoothing(&s)) && iterate(&s) &&
                    write_region(&s, region, to);
+    /* A rank that has failed alone must not leave the others waiting in a call that it skipped. */
+    is_done = all_ranks_succeed(s.on->context, is_done);
     destroy_arrays(&s);
+    rig_unload(&of_all);
     return is_done;
 }

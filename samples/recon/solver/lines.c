@@ -269,7 +269,7 @@ bool lines_next(line_reader *reader, line_band *band)
     row_span rows = reader->sweeps.rows[reader->sweep];
     line_band tilted = band_in(reader, reader->corrected, lines_tilted_rows(&source->shape, rows));
     *band = reader->upright ? band_in(reader, reader->upright, rows) : tilted;
-    if (!upload_batch(reader) || !correct(reader, &tilted) ||
+    if (!job_goes_on(source->on->ranks) || !upload_batch(reader) || !correct(reader, &tilted) ||
         (reader->upright && !straighten(source, &tilted, band)))
         return false;
     reader->view = (reader->view + band->views) % source->shape.views;

@@ -55,6 +55,9 @@ typedef struct drawing {
     phantom_images job;
     int images;
     cleave_array *shapes, *directions; /* slices have no directions */
+    const double *angles;
+    double radius;
+    destination to;
 } drawing;
 
 static bool draw_batch(const drawing *work, int count, cleave_array *batch)
@@ -76,29 +79,45 @@ static bool draw_batch(const drawing *work, int count, cleave_array *batch)
                       &desc);
 }
 
-static bool draw(drawing *work, double radius, const char *label, destination to)
+static bool draw_own_images(void *user, progress *bar)
 {
+    drawing *work = user;
+    row_span own = job_share(work->on->ranks, work->images, 1);
+    if (!rows_in(own))
+        return true;
     phantom_images *job = &work->job;
+    job->first_image = own.first;
     job->ellipsoid_count = ELLIPSOIDS;
     double fitting = BATCH_BYTES / ((double)job->columns * job->rows * sizeof(float));
-    int most = smaller((int)fmax(fmin(fitting, MOST_IMAGES_A_LAUNCH), 1), work->images);
+    int most = smaller((int)fmax(fmin(fitting, MOST_IMAGES_A_LAUNCH), 1), rows_in(own));
     cleave_array *batches[2] = {NULL, NULL};
-    writer out = {to, rig_progress(work->on, label, (uint64_t)work->images), .units_a_slice = 1};
-    bool is_drawn = upload_head(work->on, radius, &work->shapes);
+    writer out = {work->to, bar, .units_a_slice = 1};
+    bool is_drawn = destination_start_at(work->to, own.first) &&
+                    (!work->angles ||
+                     rig_directions(work->on, work->angles, work->images, &work->directions)) &&
+                    upload_head(work->on, work->radius, &work->shapes);
     for (int i = 0; is_drawn && i < 2; i++)
         is_drawn = rig_array(work->on, "phantom", sizeof(float), job->columns, job->rows, most,
                              &batches[i]);
-    for (; is_drawn && job->first_image < work->images; job->first_image += most) {
-        int count = smaller(most, work->images - job->first_image);
+    for (; is_drawn && job->first_image < own.end; job->first_image += most) {
+        int count = smaller(most, own.end - job->first_image);
         cleave_array *batch = batches[job->first_image / most % 2];
-        is_drawn = draw_batch(work, count, batch) &&
+        is_drawn = job_goes_on(work->on->ranks) && draw_batch(work, count, batch) &&
                    writer_take(&out, batch, (cleave_box){.size = {job->columns, job->rows, count}});
     }
     is_drawn = writer_wait(&out) && is_drawn;
-    progress_finish(out.bar);
     cleave_array_destroy(batches[0]);
     cleave_array_destroy(batches[1]);
     cleave_array_destroy(work->shapes);
+    cleave_array_destroy(work->directions);
+    return is_drawn;
+}
+
+static bool draw(drawing *work, const char *label)
+{
+    progress *bar = rig_progress(work->on, label, (uint64_t)work->images);
+    bool is_drawn = job_work_apart(work->on->ranks, draw_own_images, work, bar);
+    progress_finish(bar);
     return is_drawn;
 }
 
@@ -115,11 +134,11 @@ bool phantom_views(rig *on, const geometry *shape, const double *angles, double 
          .per_row = {(float)(-shape->row_pitch * sine), (float)(shape->row_pitch * cosine)},
          .convergence = (float)shape->convergence,
          .air = (float)air},
-        .images = shape->views};
-    bool is_drawn = rig_directions(on, angles, shape->views, &work.directions) &&
-                    draw(&work, phantom_radius(shape), "Projecting", to);
-    cleave_array_destroy(work.directions);
-    return is_drawn;
+        .images = shape->views,
+        .angles = angles,
+        .radius = phantom_radius(shape),
+        .to = to};
+    return draw(&work, "Projecting");
 }
 
 bool phantom_slices(rig *on, const geometry *shape, const voxel_grid *grid, destination to)
@@ -133,6 +152,8 @@ bool phantom_slices(rig *on, const geometry *shape, const voxel_grid *grid, dest
                      .per_row = {0, -voxel},
                      .first_z = (float)grid->origin[2] * voxel,
                      .per_slice = voxel},
-                    .images = grid->size[2]};
-    return draw(&work, phantom_radius(shape), "Drawing", to);
+                    .images = grid->size[2],
+                    .radius = phantom_radius(shape),
+                    .to = to};
+    return draw(&work, "Drawing");
 }

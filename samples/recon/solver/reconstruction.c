@@ -158,7 +158,6 @@ static bool find_axis(problem *task)
     bool is_off_middle = found.is_sure && fabs(column - middle) > NEGLIGIBLE_SHIFT;
     bool is_taken = asked->finds_axis || (is_off_middle && found.rules_out_expected);
     asked->axis = is_taken ? column : middle;
-    asked->finds_axis = false;
     if (is_taken)
         rig_remark(source->on, "found the axis at column %g", column);
     else if (is_off_middle)
@@ -201,12 +200,37 @@ static void remark_on_orbit(const problem *task)
                    geometry_short_side(&source->shape) * source->shape.column_pitch);
 }
 
+typedef struct examination {
+    problem *task;
+    const scan *data;
+} examination;
+
+/* The search is rank 0's, since all would read the same rows and find the same. */
+static bool examine(void *user, progress *bar)
+{
+    (void)bar;
+    const examination *work = user;
+    problem *task = work->task;
+    return rig_load(task->source.on, KERNEL_CORRECT) && calibrate_detector(task, work->data) &&
+           (!lacks_axis(task->asked) || !job_is_first_rank(task->source.on->ranks) ||
+            find_axis(task));
+}
+
+static bool adopt_axis(problem *task)
+{
+    cleave_context *ranks = job_talk(task->source.on->ranks);
+    settings *asked = task->asked;
+    asked->finds_axis = false;
+    return ranks_take_first(ranks, &asked->axis, sizeof asked->axis) &&
+           ranks_take_first(ranks, &asked->tilt, sizeof asked->tilt) && lay_out(task);
+}
+
 bool reconstruction_prepare(problem *task, const scan *data)
 {
     settings *asked = task->asked;
-    if (!rig_load(task->source.on, KERNEL_CORRECT) || !calibrate_detector(task, data) ||
-        (lacks_axis(asked) && !(find_axis(task) && lay_out(task))) ||
-        !grid_region(asked, &task->whole, &task->region))
+    bool searches = lacks_axis(asked);
+    if (!job_work_apart(task->source.on->ranks, examine, &(examination){task, data}, NULL) ||
+        (searches && !adopt_axis(task)) || !grid_region(asked, &task->whole, &task->region))
         return false;
     remark_on_orbit(task);
     /* Such a detector measures most lines once, so no opposite views can fill a gap. */

@@ -2,10 +2,7 @@
 #ifndef RECON_SOLVER_RIG_H
 #define RECON_SOLVER_RIG_H
 
-#include "common/progress.h"
-#include "recon/solver/geometry.h"
-
-#include <cleave/cleave.h>
+#include "recon/solver/job.h"
 
 typedef enum kernel_name {
     KERNEL_CORRECT,
@@ -31,12 +28,13 @@ enum {
     MOST_BLOCKS = 65535 /* along a grid's y or z */
 };
 
-/* The caller sets the first four, and zeros the rest. */
+/* The caller sets the first five, and zeros the rest. */
 typedef struct rig {
     cleave_context *context;
     uint64_t memory_limit; /* for the whole process, or 0 for none */
     bool shows_progress;
     FILE *remarks; /* or NULL */
+    job_ranks *ranks;
 
     cleave_kernel *kernels[KERNEL_COUNT]; /* loaded when first launched */
 } rig;

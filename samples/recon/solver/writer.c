@@ -5,15 +5,20 @@
 static const double CHUNK_BYTES = 1 << 19;
 static char UNSAID[] = "out of memory for writing the volume";
 
-static int64_t chunk_slices(double slice_bytes)
+int destination_chunk(double slice_bytes)
 {
-    return (int64_t)fmax(CHUNK_BYTES / slice_bytes, 1);
+    return (int)fmax(CHUNK_BYTES / slice_bytes, 1);
 }
 
 uint64_t destination_bytes(const rig *on, destination to, double slice_bytes)
 {
-    double chunk = (double)chunk_slices(slice_bytes) * slice_bytes;
+    double chunk = (double)destination_chunk(slice_bytes) * slice_bytes;
     return to.file ? to.file->held_bytes + (uint64_t)(chunk + staging_bytes(on, chunk)) : 0;
+}
+
+bool destination_start_at(destination to, int slice)
+{
+    return !to.file || to.file->start_at(to.file, (uint32_t)slice);
 }
 
 static bool download(const writer *out, cleave_box box, float *values)
@@ -25,7 +30,8 @@ static bool download(const writer *out, cleave_box box, float *values)
 static bool write_to_file(const writer *out)
 {
     size_t slice_bytes = (size_t)(out->box.size[0] * out->box.size[1]) * sizeof(float);
-    int64_t most = chunk_slices((double)slice_bytes), end = out->box.origin[2] + out->box.size[2];
+    int64_t most = destination_chunk((double)slice_bytes),
+            end = out->box.origin[2] + out->box.size[2];
     float *values = malloc((size_t)most * slice_bytes);
     bool is_written = values || FAILURE("%s", UNSAID);
     for (cleave_box chunk = out->box; is_written && chunk.origin[2] < end;

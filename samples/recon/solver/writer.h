@@ -29,6 +29,12 @@ typedef struct writer {
 /* The host memory that writing slices of this size will take. */
 uint64_t destination_bytes(const rig *on, destination to, double slice_bytes);
 
+/* How many slices are downloaded and written at once. */
+int destination_chunk(double slice_bytes);
+
+/* Before a rank's first slices. Among ranks the destination is a file. */
+bool destination_start_at(destination to, int slice);
+
 /* Waits for the slices before, then starts on these, which must stay as they are until the next
  * wait. */
 bool writer_take(writer *out, cleave_array *array, cleave_box box);
