@@ -17,12 +17,14 @@ static cleave_box reversed(cleave_box box)
 /* Fortran order is the usual order of the box with its axes reversed. */
 static bool turn_round(slab *part)
 {
+    part->box = reversed(part->box);
+    if (part->cells <= 1)
+        return true;
     const size_t bytes = part->cells * part->value_bytes;
     void *stored = malloc(bytes);
     if (!stored)
         return FAILURE("there is no host memory for a slab of the field");
     memcpy(stored, part->values, bytes);
-    part->box = reversed(part->box);
     const int64_t nx = part->box.size[0], ny = part->box.size[1], nz = part->box.size[2];
     for (int64_t y = 0; y < ny; y++) {
         for (int64_t z = 0; z < nz; z++) {
