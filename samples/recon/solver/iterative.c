@@ -177,9 +177,7 @@ static bool plan(solver *s)
     bytes fixed = bytes_plus(lines_table_bytes(source, &space), part, array_bytes(s, &of_all));
     bytes each_view = bytes_plus(ranks ? spread_view_bytes(source, s->rows) : (bytes){0}, part,
                                  backprojector_bytes(&s->backward, rows_in(s->rows), &of_all));
-    /* Messages are staged on their way out and on their way in. */
-    if (ranks)
-        fixed.host += 2 * staging_bytes(source->on, fixed.device);
+    fixed.host += ranks ? room_message_bytes(&space, fixed.device) : 0;
     row_span rows = spread_rows(ranks, s->rows);
     return lines_pace(source, (sweep_list){&rows, 1}, &space, fixed, each_view,
                       "an iterative method holds all views and the whole volume, so it", &s->speed);

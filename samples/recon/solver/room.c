@@ -8,6 +8,7 @@
 static const double HOST_RESERVE = 4 * MIB, CPU_RESERVE = 6 * MIB, GPU_RESERVE = 16 * MIB;
 /* cleave's rings grow with their transfers, and keep the memory that they have outgrown. */
 static const double MOST_GPU_STAGING = 48 * MIB, MOST_CPU_STAGING = 2 * MIB, STAGING_A_BYTE = 6;
+static const double MOST_MESSAGE_STAGING = 128 * MIB;
 /* Shares are not exact, and a partition's part of each array is rounded to pages at both ends. */
 static const double USABLE_PART = 0.8, SPARE_PAGES = 16;
 static const int SLICES_OF_A_THICK_SHARE = 64;
@@ -36,6 +37,11 @@ double staging_bytes(const rig *on, double transfer_bytes)
     double most = first.cuda_device < 0 ? MOST_CPU_STAGING : MOST_GPU_STAGING;
     return fmin(STAGING_A_BYTE * transfer_bytes, most) *
            (double)cleave_context_partition_count(on->context);
+}
+
+double room_message_bytes(const room *space, double held_bytes)
+{
+    return fmin(held_bytes, MOST_MESSAGE_STAGING * space->partitions);
 }
 
 double room_slab_bytes(const room *space, double slice_bytes, int slices)

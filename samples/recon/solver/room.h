@@ -23,6 +23,9 @@ room room_left(const rig *on, uint64_t promised);
 /* The most host memory that cleave takes for transfers of up to this size, in one direction. */
 double staging_bytes(const rig *on, double transfer_bytes);
 
+/* The same for messages to and from other ranks, about arrays of which this rank holds so much. */
+double room_message_bytes(const room *space, double held_bytes);
+
 /* What a slab takes on the devices, if a back-projection writes it. Where whole bricks don't suit
  * the shares, cleave cuts across the slices, and every strip is rounded to pages. */
 double room_slab_bytes(const room *space, double slice_bytes, int slices);
