@@ -19,7 +19,8 @@ CLEAVE_API cleave_status cleave_array_rank_part(const cleave_array *array, uint3
                                                 cleave_box *box);
 
 /* For a dry run: this process plans and issues the work of one rank among others that are like it
- * and do not exist. No messages travel, so downloads and reductions are refused. */
+ * and do not exist. No messages travel, so halos hold no real values, downloads are refused, and a
+ * reduction covers only this rank's cells. */
 static inline cleave_ranks cleave_dry_run(uint32_t rank, uint32_t rank_count)
 {
     cleave_ranks ranks = {NULL, (uint64_t)rank_count << 32 | rank};

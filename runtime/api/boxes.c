@@ -82,27 +82,41 @@ static cell_box interior_of(const array_call *call, uint32_t partition_index)
     return interior;
 }
 
-static void fix_tile_pieces(array_call *call, uint32_t partition_index, bool apart)
+static void list_tile_pieces(const array_call *call, uint32_t partition_index, arena *memory,
+                             fixed_list *pieces)
 {
     cell_box hull = hull_of_tiles(call, partition_index);
-    cell_box interior = interior_of(call, partition_index);
+    cell_box interior =
+        call->parting == TILES_IN_PHASES ? interior_of(call, partition_index) : hull;
     cell_box unused;
     /* A tile with no cells has no work, but an exchange still fills its halo. */
     if (call->only_fetches ? !tile_box(layout_of(call, call->lead), partition_index, &unused)
                            : box_is_empty(hull))
         return;
-    if (!apart || box_is_empty(interior) || memcmp(&interior, &hull, sizeof hull) == 0) {
+    if (box_is_empty(interior) || memcmp(&interior, &hull, sizeof hull) == 0) {
         block_range name = name_of(partition_index, CLEAVE_PHASE_ALL);
         if (call->sliced_axis)
             name.count[2] =
                 (uint32_t)(hull.high[call->sliced_axis - 1] - hull.low[call->sliced_axis - 1]);
-        call_fix_piece(call, (fixed_piece){partition_index, name, call->only_fetches});
+        ARENA_PUSH(memory, pieces, (fixed_piece){partition_index, name, call->only_fetches});
         return;
     }
-    call_fix_piece(call, (fixed_piece){partition_index,
-                                       name_of(partition_index, CLEAVE_PHASE_INTERIOR), false});
-    call_fix_piece(
-        call, (fixed_piece){partition_index, name_of(partition_index, CLEAVE_PHASE_EDGE), true});
+    ARENA_PUSH(
+        memory, pieces,
+        (fixed_piece){partition_index, name_of(partition_index, CLEAVE_PHASE_INTERIOR), false});
+    ARENA_PUSH(memory, pieces,
+               (fixed_piece){partition_index, name_of(partition_index, CLEAVE_PHASE_EDGE), true});
+}
+
+void boxes_list_pieces(const array_call *call, arena *memory, fixed_list *pieces)
+{
+    for (uint32_t p = 0; p < call->context->core.partition_count; p++) {
+        if (call->arrays.count)
+            list_tile_pieces(call, p, memory, pieces);
+        else
+            ARENA_PUSH(memory, pieces,
+                       (fixed_piece){.partition = p, .blocks = name_of(p, CLEAVE_PHASE_ALL)});
+    }
 }
 
 static uint32_t find_lead(const array_call *call)
@@ -174,7 +188,7 @@ static uint32_t axis_to_slice(const array_call *call)
 
 cleave_status boxes_arrange(array_call *call, tile_parting parting)
 {
-    uint32_t partitions = call->context->core.partition_count;
+    call->parting = parting;
     call->lead = find_lead(call);
     const exec_array *lead = call->arrays.count ? call->arrays.items[call->lead] : NULL;
     call->is_fixed = !lead || lead->layout.tiles;
@@ -188,13 +202,6 @@ cleave_status boxes_arrange(array_call *call, tile_parting parting)
     }
     if (parting == TILES_IN_SLICES && lead && call->is_fixed)
         call->sliced_axis = axis_to_slice(call);
-    for (uint32_t p = 0; call->is_fixed && p < partitions; p++) {
-        if (lead)
-            fix_tile_pieces(call, p, parting == TILES_IN_PHASES);
-        else
-            call_fix_piece(call,
-                           (fixed_piece){.partition = p, .blocks = name_of(p, CLEAVE_PHASE_ALL)});
-    }
     return CLEAVE_OK;
 }
 
@@ -275,6 +282,8 @@ void boxes_tile_footprint(const array_call *call, const array_use *use, arena *m
 {
     const array_layout *layout = layout_of(call, use->array);
     uint32_t index = partition_of(blocks);
+    if (!tile_matters(layout, planner_shares(call->context->core.plans), index))
+        return;
     cleave_phase phase = phase_of(call, blocks);
     cell_box tile;
     tile_box(layout, index, &tile);

@@ -8,14 +8,11 @@ enum {
     MOST_BOXES_OF_A_PIECE = 6
 };
 
-typedef enum tile_parting {
-    TILES_WHOLE,
-    TILES_IN_PHASES, /* the interior and the edges are two pieces */
-    TILES_IN_SLICES, /* the planner may take slices off the ends of the last axis */
-} tile_parting;
-
 /* Once the uses are in: finds the array that gives the boxes, and checks that the rest fit it. */
 cleave_status boxes_arrange(array_call *call, tile_parting parting);
+
+/* Of a call that is fixed. */
+void boxes_list_pieces(const array_call *call, arena *memory, fixed_list *pieces);
 
 /* The box that holds all of a piece's cells. */
 cell_box boxes_hull(const array_call *call, const block_range *blocks);
@@ -27,6 +24,7 @@ size_t boxes_of_piece(const array_call *call, const block_range *blocks,
 /* The cells of an array in the whole layout that go with a box. */
 cell_box boxes_own_cells(const array_layout *layout, cell_box box);
 
+/* Adds nothing for a tile that is too far from this rank's to matter. */
 void boxes_tile_footprint(const array_call *call, const array_use *use, arena *memory,
                           const block_range *blocks, footprint *print);
 

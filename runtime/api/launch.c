@@ -1,6 +1,7 @@
 #include "api/launch.h"
 
 #include "api/balance.h"
+#include "api/boxes.h"
 #include "api/resting.h"
 #include "base/log.h"
 #include "base/numbers.h"
@@ -105,9 +106,14 @@ cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided)
     if (decided->steps)
         return CLEAVE_OK;
     job->call.overlap_from_bytes = launch_overlap_threshold(job);
+    /* Whether an analysis is found again depends on addresses, which differ between ranks. */
+    if (job->call.context->core.ranks)
+        job->call.proven_axis = (uint32_t)(job->kernel->latest_axis + 1);
+    if (job->call.by_boxes)
+        launch_watch_view_grids(job);
     TRY(call_plan(&job->call, job->placement, decided));
     TRY(payoff_weigh(job, decided));
-    return job->call.by_boxes ? launch_check_views(job, decided->steps) : CLEAVE_OK;
+    return boxes_check_plan(&job->call, decided->steps);
 }
 
 static cleave_status launch(launch_job *job, size_t arg_size, call_ticket *stub)

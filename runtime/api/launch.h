@@ -85,8 +85,9 @@ void launch_write_report(const launch_job *job, const plan *steps, cleave_launch
 
 bool launch_has_declarations(const launch_job *job);
 bool launch_takes_view(const launch_job *job, uint32_t parameter);
-/* For a launch with views, once it is planned. */
-cleave_status launch_check_views(const launch_job *job, const plan *steps);
+/* For a launch with views: has a cut refused if one of its pieces would need too large a grid. */
+void launch_watch_view_grids(launch_job *job);
+/* Once it is planned. */
 void launch_adapt_to_views(launch_job *job, kernel_call *launch);
 
 #endif

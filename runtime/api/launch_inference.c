@@ -91,9 +91,8 @@ static bool rests_on_declarations(const launch_job *job, uint32_t array)
     return is_reached;
 }
 
-static cleave_status check_declarations(void *user, arena *memory, const plan_cut *cut)
+static cleave_status look_for_witness(const launch_job *job, arena *memory, const plan_cut *cut)
 {
-    const launch_job *job = user;
     const array_call *call = &job->call;
     for (uint32_t array = 0; array < call->arrays.count; array++) {
         for (uint32_t i = 0; rests_on_declarations(job, array) && i < cut->piece_count; i++) {
@@ -108,6 +107,19 @@ static cleave_status check_declarations(void *user, arena *memory, const plan_cu
                 return refuse_declaration(job, call->arrays.items[array], &proof);
         }
     }
+    return CLEAVE_OK;
+}
+
+/* A loop plans the same cut from several states before it settles. */
+static cleave_status check_declarations(void *user, arena *memory, const plan_cut *cut)
+{
+    const launch_job *job = user;
+    const uint64_t hash = call_hash_cut(&job->call, cut);
+    uint64_t *known = &job->kernel->sound_cuts[hash % COUNT_OF(job->kernel->sound_cuts)];
+    if (hash && *known == hash)
+        return CLEAVE_OK;
+    TRY(look_for_witness(job, memory, cut));
+    *known = memory->failed ? 0 : hash;
     return CLEAVE_OK;
 }
 
@@ -134,9 +146,7 @@ cleave_status launch_infer(launch_job *job)
     call->context->core.stats.analyses += call->analysis.is_new && !job->is_explained;
     call->check_cut = has_declarations ? check_declarations : NULL;
     call->check_user = job;
-    /* Whether an analysis is found again depends on addresses, which differ between ranks. */
-    if (!has_declarations &&
-        (call->context->core.ranks || job->kernel->latest_analysis == call->analysis.serial))
+    if (!has_declarations && job->kernel->latest_analysis == call->analysis.serial)
         call->proven_axis = (uint32_t)(job->kernel->latest_axis + 1);
     call->memo = job->kernel->memo;
     return CLEAVE_OK;

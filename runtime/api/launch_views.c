@@ -28,21 +28,37 @@ static uint64_t blocks_along(const launch_job *job, cell_box box, int axis)
     return divide_up((uint64_t)(box.high[axis] - box.low[axis]), cells_of_a_block(job, axis));
 }
 
-cleave_status launch_check_views(const launch_job *job, const plan *steps)
+static cleave_status check_grids(void *user, arena *memory, const plan_cut *cut)
 {
-    TRY(boxes_check_plan(&job->call, steps));
-    for (uint32_t i = 0; i < steps->cut.piece_count; i++) {
-        cell_box box = boxes_hull(&job->call, &steps->cut.pieces[i].blocks);
+    (void)memory;
+    const launch_job *job = user;
+    for (uint32_t i = 0; i < cut->piece_count; i++) {
+        cell_box box = boxes_hull(&job->call, &cut->pieces[i].blocks);
         for (int axis = 0; axis < 3; axis++)
             if (blocks_along(job, box, axis) > LARGEST_GRID[axis])
                 return FAIL(CLEAVE_ERROR_LIMIT,
                             "partition %u needs %" PRIu64
                             " blocks along %c, but a grid may have %u: "
                             "give each block more cells",
-                            steps->cut.pieces[i].partition, blocks_along(job, box, axis),
-                            axis_name(axis), LARGEST_GRID[axis]);
+                            cut->pieces[i].partition, blocks_along(job, box, axis), axis_name(axis),
+                            LARGEST_GRID[axis]);
     }
     return CLEAVE_OK;
+}
+
+void launch_watch_view_grids(launch_job *job)
+{
+    array_call *call = &job->call;
+    for (size_t i = 0; i < call->arrays.count; i++) {
+        const cell_box all = layout_domain(&call->arrays.items[i]->layout);
+        for (int axis = 0; axis < 3; axis++) {
+            if (blocks_along(job, all, axis) <= LARGEST_GRID[axis])
+                continue;
+            call->check_cut = check_grids;
+            call->check_user = job;
+            call->check_key[axis] = cells_of_a_block(job, axis);
+        }
+    }
 }
 
 static void adapt_piece(void *user, const plan_piece *piece, backend_launch *launch)

@@ -41,7 +41,7 @@ static cleave_status touch_all(cleave_array *array, cleave_access access, handov
     uint32_t number = 0;
     cleave_status status = call_number(&call, &array->base, &number);
     call_use_all(&call, number, access);
-    call_fix_piece(&call, (fixed_piece){.partition = given.part->index});
+    call.lone_piece = &(fixed_piece){.partition = given.part->index};
     piece.arrays = call.arrays.items;
     if (status == CLEAVE_OK)
         status = call_plan(&call, PLACE_SPLIT, &piece.decided);

@@ -62,6 +62,7 @@ struct cleave_kernel {
     launch_history *histories[LAUNCH_SIZES];
     uint64_t bytes_worth_gathering; /* for the time spent analysing launches that stayed whole */
 
+    uint64_t sound_cuts[8]; /* hashes of some in which the declarations were found to suffice */
     uint64_t latest_analysis;
     int latest_axis;
     kept_reason latest_clash;

@@ -7,9 +7,7 @@
 
 cleave_status transfer_reach_all_ranks(const engine *core, arena *memory, transfer_request *request)
 {
-    const bool gives_values =
-        request->kind == TRANSFER_DOWNLOAD || request->kind == TRANSFER_REDUCE;
-    if (gives_values && !core->ranks->transport)
+    if (request->kind == TRANSFER_DOWNLOAD && !core->ranks->transport)
         return FAIL(CLEAVE_ERROR_UNSUPPORTED, "a dry run has no results");
     if (request->kind != TRANSFER_DOWNLOAD || request->process_count)
         return CLEAVE_OK;

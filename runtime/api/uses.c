@@ -40,11 +40,6 @@ void call_use_inferred(array_call *call, uint32_t number, cleave_access access)
                (array_use){.array = number, .access = access, .all = true, .is_inferred = true});
 }
 
-void call_fix_piece(array_call *call, fixed_piece piece)
-{
-    ARENA_PUSH(&call->scratch, &call->fixed, piece);
-}
-
 /* Joins halves, so that many boxes don't cost their count squared. */
 static cleave_status join_boxes(arena *memory, const cleave_array *array, const cleave_box *boxes,
                                 size_t count, region *result)
@@ -172,6 +167,11 @@ static cleave_status check_cut(void *user, arena *memory, const plan_cut *cut)
     return call->check_cut(call->check_user, memory, cut);
 }
 
+static void list_fixed(void *user, arena *memory, fixed_list *pieces)
+{
+    boxes_list_pieces(user, memory, pieces);
+}
+
 static cleave_status find_footprints(void *user, arena *memory, const block_range *blocks,
                                      footprint *footprints)
 {
@@ -192,22 +192,24 @@ static void describe_footprints(array_call *call, launch_request *request)
     enum {
         WORDS_A_USE = 12
     };
-    request->key_words = 1 + call->uses.count * WORDS_A_USE;
+    const uint64_t head[] = {call->analysis.serial, (uint64_t)call->parting << 1 | call->by_boxes,
+                             call->check_key[0], call->check_key[1], call->check_key[2]};
+    request->key_words = COUNT_OF(head) + call->uses.count * WORDS_A_USE;
     uint64_t *key = ARENA_NEW(&call->scratch, uint64_t, request->key_words);
     request->footprints = find_footprints;
     request->check_cut = call->check_cut ? check_cut : NULL;
     request->user = call;
     request->key = key;
-    if (key)
-        *key++ = call->analysis.serial;
+    for (size_t i = 0; key && i < COUNT_OF(head); i++)
+        *key++ = head[i];
     for (size_t i = 0; key && i < call->uses.count; i++) {
         const array_use *use = &call->uses.items[i];
         const reach_rule *rule = &use->rule;
         *key++ = use->array;
         *key++ = (uintptr_t)use->boxes;
         uint64_t flags = (uint64_t)call->sliced_axis << 7 | (uint64_t)use->access << 5 |
-                         (uint64_t)use->is_inferred << 4 | (uint64_t)call->by_boxes << 3 |
-                         (uint64_t)use->no_halo << 2 | (uint64_t)use->all << 1 | rule->flat;
+                         (uint64_t)use->is_inferred << 4 | (uint64_t)use->no_halo << 2 |
+                         (uint64_t)use->all << 1 | rule->flat;
         for (int axis = 0; axis < 3; axis++) {
             flags = flags << 1 | rule->periodic[axis];
             *key++ = rule->cells_per_block[axis];
@@ -217,6 +219,19 @@ static void describe_footprints(array_call *call, launch_request *request)
         *key++ = flags;
         request->footprints_may_vary |= use->boxes != NULL;
     }
+}
+
+uint64_t call_hash_cut(const array_call *call, const plan_cut *cut)
+{
+    const launch_request *request = call->request;
+    if (request->footprints_may_vary)
+        return 0;
+    uint64_t hash = hash_bytes(0, request->key, request->key_words * sizeof *request->key);
+    for (uint32_t i = 0; i < request->array_count; i++)
+        hash = hash_word(hash, layout_hash(request->arrays[i].layout));
+    for (uint32_t i = 0; i < cut->piece_count; i++)
+        hash = hash_bytes(hash, &cut->pieces[i].blocks, sizeof(block_range));
+    return hash;
 }
 
 uint64_t call_hash_uses(const array_call *call)
@@ -246,13 +261,17 @@ cleave_status call_plan(array_call *call, launch_placement where, planned *decid
                               .cuts_afresh = balance_cuts_afresh(call),
                               .overlap_from_bytes =
                                   where == PLACE_SPLIT ? call->overlap_from_bytes : 0,
-                              .fixed = call->fixed.items,
-                              .fixed_count = (uint32_t)call->fixed.count,
+                              .fixed = call->lone_piece,
+                              .fixed_count = call->lone_piece != NULL,
+                              .list_fixed = call->is_fixed && call->by_boxes ? list_fixed : NULL,
                               .fixed_are_stacked = call->sliced_axis != 0,
                               .only_fetches = call->only_fetches};
     memcpy(request.grid, call->grid, sizeof request.grid);
     describe_footprints(call, &request);
     if (call->scratch.failed)
         return FAIL_NO_HOST_MEMORY();
-    return planner_launch(call->context->core.plans, &request, decided);
+    call->request = &request;
+    cleave_status status = planner_launch(call->context->core.plans, &request, decided);
+    call->request = NULL;
+    return status;
 }

@@ -18,6 +18,12 @@ typedef struct array_use {
     reach_rule rule;
 } array_use;
 
+typedef enum tile_parting {
+    TILES_WHOLE,
+    TILES_IN_PHASES, /* the interior and the edges are two pieces */
+    TILES_IN_SLICES, /* the planner may take slices off the ends of the last axis */
+} tile_parting;
+
 typedef struct array_call {
     cleave_context *context;
     arena scratch;
@@ -31,6 +37,7 @@ typedef struct array_call {
     uint32_t lead;       /* the array that gives the boxes */
     uint64_t granule[3]; /* the cells in a "block", where the planner cuts a whole array */
 
+    tile_parting parting;
     uint32_t sliced_axis; /* 1 + the axis across which tiles may run in slices, or 0 */
 
     infer_launch inferred;
@@ -41,9 +48,12 @@ typedef struct array_call {
     /* Optional: may refuse the cut of a plan that is being made. */
     cleave_status (*check_cut)(void *user, arena *memory, const plan_cut *cut);
     void *check_user;
+    uint64_t check_key[3]; /* what that goes by, besides the uses and the analysis */
 
-    ARENA_LIST(fixed_piece) fixed;
+    const launch_request *request; /* while it is being planned */
+
     bool is_fixed;
+    const fixed_piece *lone_piece; /* if it is fixed, and not by boxes */
     bool only_fetches;
     /* Optional, for a dry run: a state for each array, to plan from in place of its own. */
     array_state *const *supposed_states;
@@ -67,7 +77,9 @@ cleave_status call_declare(array_call *call, const cleave_arg *declaration);
 cleave_status call_declared_footprint(const array_call *call, uint32_t array, arena *memory,
                                       const block_range *blocks, footprint *print);
 
-void call_fix_piece(array_call *call, fixed_piece piece);
+/* During check_cut: a hash of the cut and all that its footprints follow from, or 0 if a function
+ * gives some. */
+uint64_t call_hash_cut(const array_call *call, const plan_cut *cut);
 /* For ranks to compare. */
 uint64_t call_hash_uses(const array_call *call);
 cleave_status call_plan(array_call *call, launch_placement where, planned *decided);

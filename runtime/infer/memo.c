@@ -15,7 +15,7 @@ enum {
 };
 
 static const size_t MOST_BYTES = 8 * MIB;
-static const size_t PROJECTION_BYTES = MIB / 2;
+static const size_t PROJECTION_BYTES = 4 * MIB;
 static const size_t FINGERPRINT_BYTES = 4 * MIB;
 /* Copying a table of this size to every partition costs about as much as planning again. */
 static const uint64_t LARGEST_TABLE_BYTES = MIB;
@@ -24,6 +24,7 @@ typedef struct projection {
     block_range blocks;
     uint32_t array;
     footprint print;
+    struct projection *children[2]; /* by the next bit of a hash */
 } projection;
 
 typedef struct entry {
@@ -33,7 +34,7 @@ typedef struct entry {
     ARENA_LIST(input) needed; /* the inputs that the footprints depend on */
     fingerprint *prints;      /* for each array, or NULL if they are too long */
     arena memory;
-    ARENA_LIST(projection) projections;
+    projection *projections;
     arena projection_memory;
 } entry;
 
@@ -248,16 +249,17 @@ footprint infer_memo_footprint(infer_memo *memo, uint32_t array, arena *memory,
                                const block_range *blocks)
 {
     entry *latest = entry_at(memo, 0);
-    for (size_t i = 0; i < latest->projections.count; i++) {
-        const projection *each = &latest->projections.items[i];
-        if (each->array == array && memcmp(&each->blocks, blocks, sizeof *blocks) == 0)
-            return each->print;
+    projection **place = &latest->projections;
+    for (uint64_t hash = hash_bytes(array, blocks, sizeof *blocks); *place; hash <<= 1) {
+        if ((*place)->array == array && memcmp(&(*place)->blocks, blocks, sizeof *blocks) == 0)
+            return (*place)->print;
+        place = &(*place)->children[hash >> 63];
     }
     footprint print = {0};
     infer_array_footprint(latest->summary, &latest->launch, array, memory, blocks, &print);
     arena *lasting = &latest->projection_memory;
-    projection kept = {*blocks, array, footprint_copy(lasting, &print)};
+    projection kept = {*blocks, array, footprint_copy(lasting, &print), {NULL, NULL}};
     if (!memory->failed && !lasting->failed)
-        ARENA_PUSH(lasting, &latest->projections, kept);
+        *place = arena_copy(lasting, &kept, 1, sizeof kept);
     return print;
 }

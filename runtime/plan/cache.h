@@ -6,7 +6,16 @@
 
 typedef ARENA_LIST(uint64_t) plan_key;
 
+/* What a footprint source said of some blocks. */
+typedef struct footprint_answer {
+    block_range blocks;
+    const footprint *footprints; /* for each array */
+} footprint_answer;
+
+typedef ARENA_LIST(footprint_answer) answer_list;
+
 typedef struct cache_entry {
+    answer_list answers; /* that must still hold, if footprints may vary */
     plan *steps;
     /* The arrays' states after the plan, then before it. The latter are held so that they keep the
      * serials that the key names. */

@@ -143,9 +143,14 @@ void combination_begin(draft *work, const combination *shared)
 void combination_end(draft *work, const combination *shared)
 {
     uint32_t count = work->shares->count;
+    ARENA_LIST(uint32_t) keepers = {0};
+    for (uint32_t p = 0; p < count; p++)
+        if (!region_is_empty(shared->kept[p]))
+            ARENA_PUSH(work->scratch, &keepers, p);
     /* Each keeper starts with the next partition, so that they don't all read the same one. */
     for (uint32_t turn = 1; turn < count; turn++) {
-        for (uint32_t keeper = 0; keeper < count; keeper++) {
+        for (size_t i = 0; i < keepers.count; i++) {
+            uint32_t keeper = keepers.items[i];
             uint32_t source = (keeper + turn) % count;
             add_step(work, STEP_FOLD, keeper, shared, source,
                      region_intersect(work->scratch, shared->kept[keeper],

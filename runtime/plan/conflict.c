@@ -17,18 +17,19 @@ static void add_update(arena *scratch, update_list *list, atomic_update update)
 update_list conflict_shared_updates(arena *scratch, const plan_cut *cut, uint32_t array)
 {
     update_list shared = {0};
-    for (uint32_t i = 0; i < cut->piece_count; i++) {
+    update_list earlier = {0}; /* by the partitions before this piece's */
+    for (uint32_t i = 0, joined = 0; i < cut->piece_count; i++) {
+        for (; cut->pieces[joined].partition != cut->pieces[i].partition; joined++)
+            for (uint32_t u = 0; u < cut->pieces[joined].footprints[array].update_count; u++)
+                add_update(scratch, &earlier, cut->pieces[joined].footprints[array].updates[u]);
+        const footprint before = {.updates = earlier.items,
+                                  .update_count = (uint32_t)earlier.count};
         const footprint *print = &cut->pieces[i].footprints[array];
         for (uint32_t u = 0; u < print->update_count; u++) {
-            for (uint32_t j = 0; j < i; j++) {
-                if (cut->pieces[j].partition == cut->pieces[i].partition)
-                    continue;
-                atomic_update both = print->updates[u];
-                both.bytes = region_intersect(
-                    scratch, both.bytes,
-                    footprint_updates(&cut->pieces[j].footprints[array], update_kind(&both)));
-                add_update(scratch, &shared, both);
-            }
+            atomic_update both = print->updates[u];
+            both.bytes = region_intersect(scratch, both.bytes,
+                                          footprint_updates(&before, update_kind(&both)));
+            add_update(scratch, &shared, both);
         }
     }
     return shared;
@@ -112,6 +113,48 @@ static bool any_pair(pairing pair, bool (*clashes)(const pairing *pair))
     return false;
 }
 
+/* Comparing all pairs is slow, and is needed only to name two that clash. */
+static bool writes_may_meet(const pairing *pair, region *all_writes)
+{
+    const plan_cut *cut = pair->cut;
+    region *writes = ARENA_NEW(pair->scratch, region, cut->piece_count);
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; writes && i < cut->piece_count; i++) {
+        writes[i] = cut->pieces[i].footprints[pair->array].writes;
+        if (__builtin_add_overflow(bytes, region_bytes(writes[i]), &bytes))
+            bytes = UINT64_MAX;
+    }
+    *all_writes = region_union_of(pair->scratch, writes, writes ? cut->piece_count : 0);
+    return region_bytes(*all_writes) != bytes;
+}
+
+static bool atomics_may_be_mixed(const pairing *pair, region all_writes)
+{
+    const atomic_update *first = NULL;
+    for (uint32_t i = 0; i < pair->cut->piece_count; i++) {
+        const footprint *print = &pair->cut->pieces[i].footprints[pair->array];
+        for (uint32_t u = 0; u < print->update_count; u++) {
+            const atomic_update *update = &print->updates[u];
+            first = first ? first : update;
+            if (!update_is_of(update, update_kind(first)) ||
+                !region_is_aligned(update->bytes, atomic_type_bytes(update->type)) ||
+                region_meets(pair->scratch, update->bytes, all_writes))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool shared_updates_are_read(const pairing *pair)
+{
+    for (size_t u = 0; u < pair->shared.count; u++)
+        for (uint32_t i = 0; i < pair->cut->piece_count; i++)
+            if (region_meets(pair->scratch, pair->shared.items[u].bytes,
+                             pair->cut->pieces[i].footprints[pair->array].reads))
+                return true;
+    return false;
+}
+
 void conflict_find(arena *scratch, const launch_request *request, plan_cut *cut)
 {
     for (uint32_t array = 0; cut->piece_count && array < request->array_count; array++) {
@@ -122,8 +165,10 @@ void conflict_find(arena *scratch, const launch_request *request, plan_cut *cut)
                         .cut = cut,
                         .array = array,
                         .shared = conflict_shared_updates(scratch, cut, array)};
-        if (any_pair(pair, writes_meet) || any_pair(pair, atomics_are_mixed) ||
-            any_pair(pair, private_copy_is_read))
+        region writes = {0};
+        if ((writes_may_meet(&pair, &writes) && any_pair(pair, writes_meet)) ||
+            (atomics_may_be_mixed(&pair, writes) && any_pair(pair, atomics_are_mixed)) ||
+            (shared_updates_are_read(&pair) && any_pair(pair, private_copy_is_read)))
             return;
     }
 }

@@ -11,6 +11,7 @@ typedef struct cutter {
     arena *scratch;
     const partition_shares *shares;
     const launch_request *request;
+    const region *written; /* for each array, what anybody holds */
 } cutter;
 
 typedef struct candidate {
@@ -50,10 +51,7 @@ static uint64_t bytes_lacking(const cutter *job, const plan_piece *piece, uint32
         const region *held = job->request->arrays[array].state->contents.held;
         region lacking =
             region_subtract(job->scratch, touched_by(job, piece, array), held[partition]);
-        region unwritten = lacking;
-        for (uint32_t p = 0; p < job->shares->count; p++)
-            unwritten = region_subtract(job->scratch, unwritten, held[p]);
-        bytes += region_bytes(lacking) - region_bytes(unwritten);
+        bytes += region_bytes(region_intersect(job->scratch, lacking, job->written[array]));
     }
     return bytes;
 }
@@ -131,13 +129,10 @@ static uint32_t find_anchor(const cutter *job, const plan_cut *even)
     int64_t most = 0;
     for (uint32_t array = 0; array < job->request->array_count; array++) {
         const region *held = job->request->arrays[array].state->contents.held;
-        region anywhere = {0};
         int64_t copies = 0;
-        for (uint32_t p = 0; p < job->shares->count; p++) {
-            anywhere = region_union(job->scratch, anywhere, held[p]);
+        for (uint32_t p = 0; p < job->shares->count; p++)
             copies += (int64_t)region_bytes(held[p]);
-        }
-        int64_t bytes = 2 * (int64_t)region_bytes(anywhere) - copies;
+        int64_t bytes = 2 * (int64_t)region_bytes(job->written[array]) - copies;
         if (bytes > most && piece_start(last, array) > piece_start(first, array)) {
             most = bytes;
             anchor = array;
@@ -206,10 +201,23 @@ static bool list_if_sound(candidate_list *list, const candidate *option)
     return true;
 }
 
+/* Whether even one block of this axis is too much for a partition, beside a cut already found. */
+static bool is_too_coarse(const cutter *job, int axis, const candidate_list *list)
+{
+    uint64_t heaviest = 0;
+    for (uint32_t p = 0; p < job->shares->count; p++)
+        heaviest = max_u64(heaviest, job->shares->weights[p]);
+    const double least_load = 1.0 / job->request->grid[axis] / (double)heaviest;
+    for (size_t i = 0; i < list->count; i++)
+        if (least_load > list->items[i].load * TOLERATED_IMBALANCE)
+            return true;
+    return false;
+}
+
 static cleave_status try_axis(const cutter *job, int axis, candidate_list *list)
 {
     uint64_t *cuts = ARENA_NEW(job->scratch, uint64_t, job->shares->count + 1);
-    if (!cuts || job->request->grid[axis] < 2)
+    if (!cuts || job->request->grid[axis] < 2 || is_too_coarse(job, axis, list))
         return CLEAVE_OK;
     shares_cut(job->shares, job->request->grid[axis], cuts);
     candidate option;
@@ -306,12 +314,27 @@ static cleave_status take_as_given(const cutter *job, plan_cut *cut)
     return CLEAVE_OK;
 }
 
+static const region *find_written(const cutter *job)
+{
+    const launch_request *request = job->request;
+    region *written = ARENA_NEW(job->scratch, region, request->array_count);
+    for (uint32_t i = 0; written && i < request->array_count; i++)
+        written[i] = region_union_of(job->scratch, request->arrays[i].state->contents.held,
+                                     job->shares->count);
+    return written;
+}
+
 cleave_status cut_choose(arena *scratch, const partition_shares *shares,
                          const launch_request *request, plan_cut *cut)
 {
-    cutter job = {scratch, shares, request};
+    cutter job = {scratch, shares, request, NULL};
     if (request->placement == PLACE_AS_GIVEN)
         return take_as_given(&job, cut);
+    job.written = find_written(&job);
+    if (!job.written) {
+        *cut = (plan_cut){.axis = -1};
+        return CLEAVE_OK;
+    }
     candidate_list list = {.failure.obstacle = SPLIT_ONE_BLOCK};
     if (partitions_with_shares(shares) == 1)
         list.failure.obstacle = SPLIT_NO_OBSTACLE;

@@ -33,6 +33,7 @@ static void begin_array(draft *work, uint32_t index, const plan_array *source)
     array->layout = source->layout;
     array->before = source->state;
     array->held = arena_copy(work->scratch, contents->held, partitions, sizeof(region));
+    array->holders = hull_index_of(work->scratch, contents->held, partitions);
     array->touched = ARENA_NEW(work->scratch, region, partitions);
     array->records = ARENA_NEW(work->scratch, record_list, partitions);
     for (uint32_t i = 0; array->records && i < contents->record_count; i++)
@@ -253,28 +254,48 @@ void draft_move(draft *work, draft_place to, draft_place from, uint32_t source, 
         draft_access(work, to.array, here, part, writes);
 }
 
+/* Processes know different parts of the halos, so there they go by the tiles alone. */
+static region offered_by(const draft *work, const draft_array *array, uint32_t source)
+{
+    if (!array->layout->tiles || !work->shares->end_own)
+        return array->before->contents.held[source];
+    cell_box tile;
+    tile_box(array->layout, source, &tile);
+    return layout_region(work->scratch, array->layout, tile);
+}
+
 region draft_gather(draft *work, draft_place to, draft_place from, region part)
 {
     if (has_failed(work))
         return (region){0};
     arena *scratch = work->scratch;
-    const region *held = work->arrays[from.array].before->contents.held;
-    int64_t count = work->shares->count;
-    int64_t here = work->subject;
+    const draft_array *array = &work->arrays[from.array];
+    const hull_index *holders = &array->before->holders;
+    const uint32_t here = work->subject;
     region wanted = frame_translate(scratch, part, to.box, from.box);
     /* The nearest holder first: neighbours in the order are usually neighbours in the machine. */
-    for (int64_t turn = 0; turn < 2 * count && !region_is_empty(wanted); turn++) {
-        int64_t source = turn % 2 ? here - (turn + 1) / 2 : here + turn / 2;
-        if (source < 0 || source >= count)
-            continue;
-        region found = region_intersect(scratch, wanted, held[source]);
-        if (region_is_empty(found))
-            continue;
-        draft_move(work, to, from, (uint32_t)source,
-                   frame_translate(scratch, found, from.box, to.box));
-        wanted = region_subtract(scratch, wanted, found);
+    uint32_t below = hull_index_previous(holders, wanted, here);
+    uint32_t above = hull_index_next(holders, wanted, here);
+    while (below != HULL_NONE || above != HULL_NONE) {
+        const bool goes_down = below != HULL_NONE && here - below <= above - here;
+        const uint32_t source = goes_down ? below : above;
+        region found = region_intersect(scratch, wanted, offered_by(work, array, source));
+        if (!region_is_empty(found)) {
+            draft_move(work, to, from, source, frame_translate(scratch, found, from.box, to.box));
+            wanted = region_subtract(scratch, wanted, found);
+        }
+        if (goes_down)
+            below = hull_index_previous(holders, wanted, source);
+        else
+            above = hull_index_next(holders, wanted, source + 1);
     }
     return region_subtract(scratch, part, frame_translate(scratch, wanted, from.box, to.box));
+}
+
+static void add_holding(draft *work, draft_array *array, uint32_t partition, region bytes)
+{
+    array->held[partition] = region_union(work->scratch, array->held[partition], bytes);
+    hull_index_set(&array->holders, partition, array->held[partition]);
 }
 
 void draft_fetch(draft *work, uint32_t array, region needed)
@@ -282,14 +303,14 @@ void draft_fetch(draft *work, uint32_t array, region needed)
     if (has_failed(work))
         return;
     const array_layout *layout = work->arrays[array].layout;
-    region *held = &work->arrays[array].held[draft_partition(work)];
-    region missing = region_subtract(work->scratch, needed, *held);
+    region missing =
+        region_subtract(work->scratch, needed, work->arrays[array].held[draft_partition(work)]);
     if (region_is_empty(missing))
         return;
     draft_place place = {array, layout_frame(layout, (int64_t[3]){0})};
     region found =
         layout->tiles ? halo_fill(work, array, missing) : draft_gather(work, place, place, missing);
-    *held = region_union(work->scratch, *held, found);
+    add_holding(work, &work->arrays[array], draft_partition(work), found);
 }
 
 /* Returns the part of what was written that is in the tile. */
@@ -307,18 +328,29 @@ static region spoil_halo(draft *work, draft_array *array, uint32_t partition, re
     return own;
 }
 
+/* Spares the work on halos that the writer cannot reach, or that this process does not follow. */
+static bool may_hold_copies(const draft *work, const array_layout *layout, uint32_t holder,
+                            uint32_t writer)
+{
+    return !layout->tiles ||
+           ((shares_own(work->shares, holder) || shares_own(work->shares, writer)) &&
+            tile_is_near(layout, holder, writer, writer + 1));
+}
+
 void draft_own(draft *work, uint32_t array, uint32_t partition, region bytes)
 {
     if (has_failed(work) || region_is_empty(bytes))
         return;
     draft_array *target = &work->arrays[array];
     target->written = true;
+    if (target->layout->tiles && !tile_matters(target->layout, work->shares, partition))
+        return;
     if (target->layout->tiles)
         bytes = spoil_halo(work, target, partition, bytes);
-    region *held = target->held;
-    for (uint32_t p = 0; p < work->shares->count; p++)
-        held[p] = p == partition ? region_union(work->scratch, held[p], bytes)
-                                 : region_subtract(work->scratch, held[p], bytes);
+    FOR_EACH_HULL_MEETING (p, &target->holders, bytes)
+        if (p != partition && may_hold_copies(work, target->layout, p, partition))
+            target->held[p] = region_subtract(work->scratch, target->held[p], bytes);
+    add_holding(work, target, partition, bytes);
 }
 
 static array_state *finish_array(draft *work, const draft_array *array, state_table *states,
@@ -330,7 +362,8 @@ static array_state *finish_array(draft *work, const draft_array *array, state_ta
     region *touched = ARENA_NEW(memory, region, work->shares->count);
     for (uint32_t p = 0; touched && p < work->shares->count; p++) {
         touched[p] = region_copy(memory, array->touched[p]);
-        array->held[p] = region_subtract(work->scratch, array->held[p], array->stale_ghosts);
+        if (!region_is_empty(array->stale_ghosts) && tile_matters(array->layout, work->shares, p))
+            array->held[p] = region_subtract(work->scratch, array->held[p], array->stale_ghosts);
         for (size_t i = 0; i < array->records[p].count; i++) {
             ARENA_PUSH(work->scratch, &records, array->records[p].items[i].access);
             ARENA_PUSH(memory, &steps, array->records[p].items[i].step);
@@ -339,8 +372,9 @@ static array_state *finish_array(draft *work, const draft_array *array, state_ta
     *effect = (plan_effect){touched, steps.items, array->written};
     if (has_failed(work))
         return NULL;
-    return state_intern(states, work->scratch,
-                        &(state_contents){array->held, records.items, records.count});
+    return state_intern(
+        states, work->scratch,
+        &(state_contents){array->held, records.items, records.count, array->layout->tiles});
 }
 
 cleave_status draft_finish(draft *work, state_table *states, plan **result, array_state **after)

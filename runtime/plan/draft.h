@@ -21,6 +21,7 @@ typedef struct draft_array {
     region *held; /* these three for each partition */
     region *touched;
     record_list *records;
+    hull_index holders; /* covers `held` */
     bool written;
     region stale_ghosts; /* whose sources have been written */
 } draft_array;

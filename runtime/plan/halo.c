@@ -66,14 +66,22 @@ static strided_end end_at(const array_layout *layout, uint32_t partition, const 
                           direction[1] * (int64_t)place.row, direction[2] * (int64_t)place.plane}};
 }
 
+/* The partition that is read. A constant lies in the subject's own storage. */
+static uint32_t source_of(const draft *work, const array_layout *layout,
+                          const stretch *const along[3])
+{
+    const int64_t *parts = layout->tiles->parts;
+    if (along[0]->is_constant || along[1]->is_constant || along[2]->is_constant)
+        return draft_partition(work);
+    return (uint32_t)(along[0]->slot + parts[0] * (along[1]->slot + parts[1] * along[2]->slot));
+}
+
 /* The box lies within the three stretches. */
 static void fill_box(draft *work, uint32_t array, cell_box box, const stretch *const along[3])
 {
     const array_layout *layout = work->arrays[array].layout;
-    const int64_t *parts = layout->tiles->parts;
     uint32_t here = draft_partition(work);
-    uint32_t source =
-        (uint32_t)(along[0]->slot + parts[0] * (along[1]->slot + parts[1] * along[2]->slot));
+    uint32_t source = source_of(work, layout, along);
     strided_copy copy = {.to = end_at(layout, here, box.low, (int64_t[3]){1, 1, 1}),
                          .run = layout->element_size};
     int64_t first[3];
@@ -91,7 +99,6 @@ static void fill_box(draft *work, uint32_t array, cell_box box, const stretch *c
         constant_axis = along[axis]->is_constant ? axis : constant_axis;
     }
     if (constant_axis >= 0) {
-        source = here;
         copy.from.start = tile_storage_of(layout, here).constants +
                           (uint64_t)constant_axis * layout->element_size;
     } else {
@@ -118,6 +125,8 @@ region halo_fill(draft *work, uint32_t array, region missing)
         const stretch *along[3] = {&axes[0].items[i % axes[0].count],
                                    &axes[1].items[i / axes[0].count % axes[1].count],
                                    &axes[2].items[i / axes[0].count / axes[1].count]};
+        if (work->is_elsewhere && !shares_own(work->shares, source_of(work, layout, along)))
+            continue;
         cell_box box = {{along[0]->low, along[1]->low, along[2]->low},
                         {along[0]->high, along[1]->high, along[2]->high}};
         region part = region_intersect(scratch, missing, layout_region(scratch, layout, box));

@@ -6,7 +6,8 @@
 #include "plan/draft.h"
 
 /* Adds to the current step the copies that fill these bytes of its partition's halo, and returns
- * what they fill, which may be a little more. */
+ * what they fill, which may be a little more. For another process, only those that read this one.
+ */
 region halo_fill(draft *work, uint32_t array, region missing);
 
 /* Covers the ghosts that are derived from these cells. */

@@ -24,7 +24,7 @@ static bool fetches_only_a_halo(const parter *job, const draft *work, const regi
         region touched =
             region_union(job->scratch, job->whole->footprints[array].reads, claims[array]);
         region lacking = region_subtract(job->scratch, touched, held[job->whole->partition]);
-        for (uint32_t p = 0; p < work->shares->count && !region_is_empty(lacking); p++)
+        FOR_EACH_HULL_MEETING (p, &work->arrays[array].before->holders, lacking)
             job->fetched[array] = region_union(job->scratch, job->fetched[array],
                                                region_intersect(job->scratch, lacking, held[p]));
         touched_bytes += region_bytes(touched);

@@ -115,7 +115,7 @@ typedef enum split_obstacle {
 } split_obstacle;
 
 typedef struct plan_cut {
-    plan_piece *pieces;
+    plan_piece *pieces; /* in the order of their partitions */
     uint32_t piece_count;
     int axis; /* or -1 */
     split_obstacle obstacle;

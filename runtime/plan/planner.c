@@ -5,7 +5,6 @@
 #include "plan/deal.h"
 #include "plan/footprint.h"
 #include "plan/steps.h"
-#include "plan/tiles.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +17,7 @@ struct planner {
     state_table states;
     plan_cache cache;
     uint64_t built;
+    uint64_t scratch_bytes;
     uint64_t weights[];
 };
 
@@ -30,6 +30,8 @@ typedef struct job {
     bool needs_twins; /* as in state_table */
     arena scratch;
     plan_key key;
+    plan *written;
+    answer_list answers; /* in that plan's memory */
 } job;
 
 cleave_status planner_create(const partition_shares *shares, planner **result)
@@ -77,12 +79,18 @@ uint64_t planner_plans_built(const planner *plans)
     return plans->built;
 }
 
-/* Releases the scratch. */
-static cleave_status state_holding(planner *plans, arena *scratch, const region *held,
-                                   array_state **state)
+uint64_t planner_bytes_worked_in(const planner *plans)
 {
-    array_state *made =
-        held ? state_intern(&plans->states, scratch, &(state_contents){.held = held}) : NULL;
+    return plans->scratch_bytes;
+}
+
+/* Releases the scratch. */
+static cleave_status state_holding(planner *plans, arena *scratch, const array_layout *layout,
+                                   const region *held, array_state **state)
+{
+    array_state *made = held ? state_intern(&plans->states, scratch,
+                                            &(state_contents){.held = held, .tiles = layout->tiles})
+                             : NULL;
     arena_release(scratch);
     if (!made)
         return FAIL_NO_HOST_MEMORY();
@@ -98,15 +106,15 @@ cleave_status planner_first_state(planner *plans, const array_layout *layout, ui
                                  : ARENA_NEW(&scratch, region, plans->shares.count);
     for (uint32_t p = 0; held && p < holders; p++)
         held[p] = region_of_span(&scratch, 0, layout_bytes(layout));
-    return state_holding(plans, &scratch, held, state);
+    return state_holding(plans, &scratch, layout, held, state);
 }
 
 cleave_status planner_drop_copies(planner *plans, plan_array array, array_state **state)
 {
     arena scratch = {.limit = PLANNING_BYTES};
     region all = region_of_span(&scratch, 0, layout_bytes(array.layout));
-    return state_holding(plans, &scratch, deal_among_holders(&scratch, &plans->shares, array, all),
-                         state);
+    return state_holding(plans, &scratch, array.layout,
+                         deal_among_holders(&scratch, &plans->shares, array, all), state);
 }
 
 void planner_release_state(planner *plans, array_state *state)
@@ -125,39 +133,91 @@ static void add_arrays_to_key(job *task)
     ARENA_PUSH(&task->scratch, &task->key, task->array_count);
     for (uint32_t i = 0; i < task->array_count; i++) {
         const array_layout *layout = task->arrays[i].layout;
-        size_t tile_words =
-            layout->tiles ? tiles_bytes(layout->tiles->parts) / sizeof(uint64_t) : 0;
-        uint64_t words[] = {
-            task->arrays[i].state->serial, layout->shape[0], layout->shape[1], layout->shape[2],
-            layout->element_size,          tile_words};
+        uint64_t words[] = {task->arrays[i].state->serial, layout->shape[0], layout->shape[1],
+                            layout->shape[2], layout->element_size};
         add_to_key(task, words, COUNT_OF(words));
-        add_to_key(task, (const uint64_t *)layout->tiles, tile_words);
     }
 }
 
-static cleave_status check_footprints(job *task, const plan_piece *piece, bool *hold)
+static cleave_status check_answer(job *task, const footprint_answer *answer, bool *hold)
 {
     const launch_request *request = task->launch;
     arena *scratch = &task->scratch;
     footprint *now = ARENA_NEW(scratch, footprint, task->array_count);
     if (now)
-        TRY(request->footprints(request->user, scratch, &piece->blocks, now));
+        TRY(request->footprints(request->user, scratch, &answer->blocks, now));
     for (uint32_t array = 0; now && *hold && array < task->array_count; array++)
-        *hold = footprint_equal(scratch, &now[array], &piece->footprints[array]) &&
+        *hold = footprint_equal(scratch, &now[array], &answer->footprints[array]) &&
                 (!task->needs_twins ||
-                 (region_is_twin(now[array].reads, piece->footprints[array].reads) &&
-                  region_is_twin(now[array].writes, piece->footprints[array].writes)));
+                 (region_is_twin(now[array].reads, answer->footprints[array].reads) &&
+                  region_is_twin(now[array].writes, answer->footprints[array].writes)));
     *hold = *hold && !scratch->failed;
     return CLEAVE_OK;
 }
 
-static cleave_status footprints_still_hold(job *task, const plan *steps, bool *hold)
+static cleave_status answers_still_hold(job *task, answer_list answers, bool *hold)
 {
-    for (uint32_t i = 0; *hold && i < steps->cut.piece_count; i++)
-        TRY(check_footprints(task, &steps->cut.pieces[i], hold));
-    for (size_t i = 0; *hold && steps->runs_edges_first && i < steps->step_count; i++)
-        if (steps->steps[i].kind == STEP_PIECE)
-            TRY(check_footprints(task, steps->steps[i].piece, hold));
+    for (size_t i = 0; *hold && i < answers.count; i++)
+        TRY(check_answer(task, &answers.items[i], hold));
+    return CLEAVE_OK;
+}
+
+static void note_answer(job *task, const block_range *blocks, const footprint *footprints)
+{
+    arena *memory = &task->written->memory;
+    footprint *kept = ARENA_NEW(memory, footprint, task->array_count);
+    for (uint32_t array = 0; kept && array < task->array_count; array++)
+        kept[array] = footprint_copy(memory, &footprints[array]);
+    ARENA_PUSH(memory, &task->answers, (footprint_answer){*blocks, kept});
+}
+
+static cleave_status ask_and_note(void *user, arena *memory, const block_range *blocks,
+                                  footprint *footprints)
+{
+    job *task = user;
+    TRY(task->launch->footprints(task->launch->user, memory, blocks, footprints));
+    note_answer(task, blocks, footprints);
+    return CLEAVE_OK;
+}
+
+static cleave_status pass_on_cut(void *user, arena *memory, const plan_cut *cut)
+{
+    const launch_request *request = ((job *)user)->launch;
+    return request->check_cut(request->user, memory, cut);
+}
+
+static void note_pieces(job *task, const draft *work)
+{
+    const plan *steps = work->result;
+    for (uint32_t i = 0; !steps->memory.failed && i < steps->cut.piece_count; i++)
+        note_answer(task, &steps->cut.pieces[i].blocks, steps->cut.pieces[i].footprints);
+    for (size_t i = 0; !steps->memory.failed && steps->runs_edges_first && i < work->steps.count;
+         i++)
+        if (work->steps.items[i].kind == STEP_PIECE)
+            note_answer(task, &work->steps.items[i].piece->blocks,
+                        work->steps.items[i].piece->footprints);
+}
+
+/* One process keeps a plan while it is sound. Several forget plans at different times, so theirs
+ * must also be the one that would be made now: the cuts that lost are asked about again too. */
+static cleave_status write_launch(job *task, draft *work)
+{
+    launch_request request = *task->launch;
+    task->written = work->result;
+    if (request.list_fixed) {
+        fixed_list pieces = {0};
+        request.list_fixed(request.user, &task->scratch, &pieces);
+        request.fixed = pieces.items;
+        request.fixed_count = (uint32_t)pieces.count;
+    }
+    if (request.footprints_may_vary && task->needs_twins) {
+        request.footprints = ask_and_note;
+        request.check_cut = request.check_cut ? pass_on_cut : NULL;
+        request.user = task;
+    }
+    TRY(steps_for_launch(work, &request));
+    if (request.footprints_may_vary && !task->needs_twins)
+        note_pieces(task, work);
     return CLEAVE_OK;
 }
 
@@ -166,14 +226,17 @@ static cleave_status write_plan(planner *plans, job *task, draft *work, cache_en
     array_state **after = ARENA_NEW(&task->scratch, array_state *, task->array_count);
     TRY(draft_begin(work, &task->scratch, &plans->shares, task->arrays, task->array_count));
     if (task->launch)
-        TRY(steps_for_launch(work, task->launch));
+        TRY(write_launch(task, work));
     else
         steps_for_transfer(work, task->transfer);
     plan *steps = NULL;
     TRY(draft_finish(work, &plans->states, &steps, after));
     steps->serial = ++plans->built;
     *entry = cache_add(&plans->cache, &task->key, steps, task->arrays, after);
-    return *entry ? CLEAVE_OK : FAIL_NO_HOST_MEMORY();
+    if (!*entry)
+        return FAIL_NO_HOST_MEMORY();
+    (*entry)->answers = task->answers;
+    return CLEAVE_OK;
 }
 
 static cleave_status find_or_write(planner *plans, job *task, planned *result)
@@ -182,12 +245,9 @@ static cleave_status find_or_write(planner *plans, job *task, planned *result)
     if (task->scratch.failed)
         return FAIL_NO_HOST_MEMORY();
     cache_entry *entry = cache_find(&plans->cache, &task->key);
-    const bool may_vary = task->launch && task->launch->footprints_may_vary;
-    /* Processes forget plans at different times, so a kept cut must be the one that is best now. */
-    bool usable =
-        entry && !(may_vary && plans->shares.end_own && task->launch->placement != PLACE_AS_GIVEN);
-    if (usable && may_vary)
-        TRY(footprints_still_hold(task, entry->steps, &usable));
+    bool usable = entry != NULL;
+    if (usable)
+        TRY(answers_still_hold(task, entry->answers, &usable));
     if (!usable) {
         if (entry)
             cache_remove(&plans->cache, entry);
@@ -205,6 +265,7 @@ static cleave_status run_job(planner *plans, job *task, planned *result)
     task->scratch.limit = PLANNING_BYTES;
     task->needs_twins = plans->states.needs_twins;
     cleave_status status = find_or_write(plans, task, result);
+    plans->scratch_bytes += task->scratch.bytes;
     arena_release(&task->scratch);
     return status;
 }

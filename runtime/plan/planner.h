@@ -35,5 +35,7 @@ cleave_status planner_transfer(planner *plans, const transfer_request *request, 
 
 /* How many requests found no plan in the cache. */
 uint64_t planner_plans_built(const planner *plans);
+/* The memory that all requests have worked in: a measure of their cost that needs no clock. */
+uint64_t planner_bytes_worked_in(const planner *plans);
 
 #endif

@@ -130,14 +130,47 @@ region region_union(arena *memory, region a, region b)
     return combined(memory, a, b, ONLY_A | ONLY_B | BOTH);
 }
 
+region region_union_of(arena *memory, const region *sets, size_t count)
+{
+    if (count < 2)
+        return count ? sets[0] : (region){0};
+    region first = region_union_of(memory, sets, count / 2);
+    return region_union(memory, first,
+                        region_union_of(memory, sets + count / 2, count - count / 2));
+}
+
+static size_t bands_ending_by(region set, uint64_t offset)
+{
+    size_t low = 0;
+    for (size_t high = set.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (set.bands[middle].end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Leaves out bands beyond the hull of `other`, so that a long region costs little beside a short
+ * one. Their hulls meet. */
+static region bands_beside(region set, region other)
+{
+    const span hull = region_hull(other);
+    const size_t first = bands_ending_by(set, hull.start);
+    return (region){set.bands + first,
+                    min_u64(bands_ending_by(set, hull.end) + 1, set.count) - first};
+}
+
 region region_intersect(arena *memory, region a, region b)
 {
-    return hulls_meet(a, b) ? combined(memory, a, b, BOTH) : (region){0};
+    return hulls_meet(a, b) ? combined(memory, bands_beside(a, b), bands_beside(b, a), BOTH)
+                            : (region){0};
 }
 
 region region_subtract(arena *memory, region a, region b)
 {
-    return hulls_meet(a, b) ? combined(memory, a, b, ONLY_A) : a;
+    return hulls_meet(a, b) ? combined(memory, a, bands_beside(b, a), ONLY_A) : a;
 }
 
 bool region_meets(arena *memory, region a, region b)

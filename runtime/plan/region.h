@@ -42,6 +42,8 @@ region region_of_set(arena *memory, const strided_set *set);
 region region_repeat(arena *memory, region pattern, uint64_t stride, uint64_t count);
 
 region region_union(arena *memory, region a, region b);
+/* Joins halves, so that many regions don't cost their count squared. */
+region region_union_of(arena *memory, const region *sets, size_t count);
 region region_intersect(arena *memory, region a, region b);
 region region_subtract(arena *memory, region a, region b);
 /* Adds `distance` to every offset, modulo 2^64, so that it may stand for a negative one. */

@@ -24,6 +24,8 @@ typedef struct fixed_piece {
     bool fetches_aside; /* on the edge lane, beside the partition's earlier pieces */
 } fixed_piece;
 
+typedef ARENA_LIST(fixed_piece) fixed_list;
+
 typedef struct launch_request {
     const plan_array *arrays; /* each at most once */
     uint32_t array_count;
@@ -36,6 +38,8 @@ typedef struct launch_request {
     /* If these pieces' writes meet, the cut says so and the plan must not be used. */
     const fixed_piece *fixed;
     uint32_t fixed_count;
+    /* In place of those, if the key decides them: it is asked only when a plan is made. */
+    void (*list_fixed)(void *user, arena *memory, fixed_list *pieces);
     /* They are the layers of one stack, and any stretch of their blocks along z can run alone. */
     bool fixed_are_stacked;
     bool only_fetches; /* and runs no piece */

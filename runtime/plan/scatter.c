@@ -36,7 +36,7 @@ static void close_gaps(draft *work, uint32_t partition, plan_lane lane, region p
         return;
     region gaps =
         region_intersect(work->scratch, blocks_around(work, part, ZEROED_BLOCK_BYTES), claim);
-    for (uint32_t p = 0; p < work->shares->count; p++)
+    FOR_EACH_HULL_MEETING (p, &work->arrays[0].holders, gaps)
         gaps = region_subtract(work->scratch, gaps, held[p]);
     plan_step *step = region_is_empty(gaps) ? NULL : draft_step(work, STEP_FILL, partition, lane);
     if (!step)
@@ -54,11 +54,11 @@ static void widen_holes(draft *work, uint32_t partition, region part)
     span hull = region_hull(part);
     if (hull.end - hull.start > FORGOTTEN_BLOCK_BYTES)
         return;
-    for (uint32_t p = 0; p < work->shares->count; p++) {
+    const region blocks = blocks_around(work, part, FORGOTTEN_BLOCK_BYTES);
+    FOR_EACH_HULL_MEETING (p, &work->arrays[0].holders, blocks) {
         if (p == partition || !is_fragmented(held[p]))
             continue;
-        region spare = region_intersect(
-            work->scratch, blocks_around(work, part, FORGOTTEN_BLOCK_BYTES), held[partition]);
+        region spare = region_intersect(work->scratch, blocks, held[partition]);
         held[p] = region_subtract(work->scratch, held[p], spare);
     }
 }

@@ -1,8 +1,10 @@
 #include "plan/state.h"
 
 #include "base/numbers.h"
+#include "plan/tiles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static uint64_t hash_contents(const state_table *table, const state_contents *contents)
 {
@@ -14,14 +16,20 @@ static uint64_t hash_contents(const state_table *table, const state_contents *co
     return hash;
 }
 
+static bool same_tiles(const tile_layout *a, const tile_layout *b)
+{
+    return a && b ? memcmp(a, b, sizeof *a) == 0 && tiles_cut_alike(a, b) : a == b;
+}
+
 static bool same_contents(const state_table *table, arena *scratch, const state_contents *a,
                           const state_contents *b)
 {
-    if (a->record_count != b->record_count)
+    if (a->record_count != b->record_count || !same_tiles(a->tiles, b->tiles))
         return false;
+    const bool needs_twins = table->needs_twins && !a->tiles;
     for (uint32_t p = 0; p < table->partitions; p++)
         if (!region_is_twin(a->held[p], b->held[p]) &&
-            (table->needs_twins || !region_equal(scratch, a->held[p], b->held[p])))
+            (needs_twins || !region_equal(scratch, a->held[p], b->held[p])))
             return false;
     for (size_t i = 0; i < a->record_count; i++) {
         const access_record *one = &a->records[i];
@@ -52,11 +60,15 @@ static array_state *state_create(uint32_t partitions, const state_contents *cont
         held[p] = region_copy(memory, contents->held[p]);
     for (size_t i = 0; records && i < contents->record_count; i++)
         records[i].bytes = region_copy(memory, records[i].bytes);
+    const tile_layout *tiles = contents->tiles ? arena_copy(memory, contents->tiles,
+                                                            tiles_bytes(contents->tiles->parts), 1)
+                                               : NULL;
+    state->holders = hull_index_of(memory, contents->held, partitions);
     if (memory->failed) {
         state_free(state);
         return NULL;
     }
-    state->contents = (state_contents){held, records, contents->record_count};
+    state->contents = (state_contents){held, records, contents->record_count, tiles};
     return state;
 }
 

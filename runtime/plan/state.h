@@ -6,7 +6,8 @@
 #ifndef PLAN_STATE_H
 #define PLAN_STATE_H
 
-#include "plan/region.h"
+#include "plan/hull_index.h"
+#include "plan/layout.h"
 
 /* The queues of a partition. Steps on one lane run in order. */
 typedef enum plan_lane {
@@ -30,10 +31,12 @@ typedef struct state_contents {
     const region *held;           /* for each partition */
     const access_record *records; /* by memory, oldest first */
     size_t record_count;
+    const tile_layout *tiles; /* or NULL. So a plan's key need not list their cuts */
 } state_contents;
 
 typedef struct array_state {
     state_contents contents;
+    hull_index holders;
     uint64_t serial; /* never reused */
     uint64_t hash;
     size_t references;
@@ -47,7 +50,8 @@ enum {
 
 typedef struct state_table {
     uint32_t partitions;
-    /* Processes meet different states, but must walk a holding alike to agree on its messages. */
+    /* Processes meet different states, but must walk a holding alike to agree on its messages.
+     * Those of tiles are boxes, whichever way their regions are built. */
     bool needs_twins;
     uint64_t serials;
     array_state *buckets[STATE_BUCKETS];

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 size_t tiles_bytes(const int64_t parts[3])
@@ -62,6 +63,46 @@ tile_slot tile_slot_of(const array_layout *layout, int axis, int64_t cell)
         *(cuts[middle] <= cell ? &low : &high) = middle;
     }
     return slot_at(layout, axis, low);
+}
+
+/* Mirrored and clamped ghosts come from within the halo's width too. */
+static bool slot_is_near(const array_layout *layout, int axis, int64_t slot, int64_t first,
+                         int64_t last)
+{
+    const tile_layout *tiles = layout->tiles;
+    const int64_t *cuts = tiles_cuts(tiles, axis);
+    const int64_t size = cuts[tiles->parts[axis]];
+    const int64_t stagger = llabs(size - (int64_t)layout->shape[axis]);
+    int64_t gap = max_i64(cuts[slot] - cuts[last + 1], cuts[first] - cuts[slot + 1]);
+    if (tiles->edges[axis] == CLEAVE_EDGE_PERIODIC)
+        gap = min_i64(gap, size - max_i64(cuts[slot + 1], cuts[last + 1]) +
+                               min_i64(cuts[slot], cuts[first]));
+    return gap <= max_i64(tiles->before[axis], tiles->after[axis]) + stagger;
+}
+
+bool tile_is_near(const array_layout *layout, uint32_t partition, uint32_t first, uint32_t end)
+{
+    const int64_t *parts = layout->tiles->parts;
+    const int64_t below[3] = {1, parts[0], parts[0] * parts[1]};
+    const int64_t last = min_i64(end, below[2] * parts[2]) - 1;
+    if (first > last || partition >= below[2] * parts[2])
+        return false;
+    for (int axis = 2; axis >= 0; axis--) {
+        const int64_t low = first / below[axis], high = last / below[axis];
+        if (!slot_is_near(layout, axis, partition / below[axis] % parts[axis], low % parts[axis],
+                          high % parts[axis]))
+            return false;
+        /* Partitions in several layers may lie anywhere along the faster axes. */
+        if (low != high)
+            break;
+    }
+    return true;
+}
+
+bool tile_matters(const array_layout *layout, const partition_shares *shares, uint32_t partition)
+{
+    return shares_own(shares, partition) ||
+           tile_is_near(layout, partition, shares->first_own, shares->end_own);
 }
 
 tile_storage tile_storage_of(const array_layout *layout, uint32_t partition)

@@ -1,7 +1,8 @@
 /* The tile layout: which cells each partition owns and stores, and where.
  *
  * Global offsets count in the array widened by its halos, so ghosts outside it have offsets too. A
- * tile's owner always holds its cells. */
+ * tile's owner always holds its cells. Of another process's halos, a planner follows only the cells
+ * that come from its own tiles. */
 #ifndef PLAN_TILES_H
 #define PLAN_TILES_H
 
@@ -13,7 +14,7 @@ enum {
     TILE_ROW_ALIGNMENT = 128
 };
 
-/* Nothing but words, so that it can be part of a plan's key. */
+/* Nothing but words, so that it can be compared as bytes. */
 struct tile_layout {
     int64_t before[3], after[3]; /* the halo */
     int64_t edges[3];            /* each a cleave_edge */
@@ -36,6 +37,13 @@ typedef struct tile_slot {
 } tile_slot;
 
 tile_slot tile_slot_of(const array_layout *layout, int axis, int64_t cell);
+
+/* Holds at least where a partition's halo draws on a tile of partitions first to end - 1, or one of
+ * their halos on its tile. */
+bool tile_is_near(const array_layout *layout, uint32_t partition, uint32_t first, uint32_t end);
+
+/* Whether this process's steps can depend on what a partition does with its tile. */
+bool tile_matters(const array_layout *layout, const partition_shares *shares, uint32_t partition);
 
 /* One partition's memory: its tile with the halo, then a constant element for each axis. */
 typedef struct tile_storage {

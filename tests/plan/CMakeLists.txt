@@ -1,5 +1,6 @@
 cleave_add_test(balancer SOURCES test_balancer.c USES cleave_plan)
 cleave_add_test(region SOURCES test_region.c USES cleave_plan)
+cleave_add_test(hull_index SOURCES test_hull_index.c USES cleave_plan)
 cleave_add_test(reach SOURCES test_reach.c USES cleave_plan)
 cleave_add_test(planner SOURCES test_planner.c machine_model.c USES cleave_plan)
 cleave_add_test(payoff SOURCES test_payoff.c USES cleave_plan)

@@ -1,7 +1,8 @@
 cleave_add_test(rank_sharing SOURCES test_sharing.c USES cleave_ranks)
 cleave_add_test(rank_journal SOURCES test_journal.c USES cleave_ranks)
 
-add_library(cleave_rank_trials STATIC trial.c trials_shares.c trials_tiles.c trials_whole.c)
+add_library(cleave_rank_trials STATIC trial.c trials_random_tiles.c trials_shares.c
+    trials_tiles.c trials_whole.c)
 target_link_libraries(cleave_rank_trials PUBLIC cleave cleave_test_support)
 cleave_embed_kernels(cleave_rank_trials NAME rank_kernels_ptx SOURCE kernels.cu)
 
@@ -18,6 +19,8 @@ target_sources(ranks_as_threads PRIVATE thread_transport.c)
 cleave_add_test(rank_threads SOURCES test_threads.c USES cleave_test_shell)
 add_dependencies(test_rank_threads ranks_as_threads)
 cleave_add_test(rank_dry_run SOURCES test_dry_run.c USES cleave_rank_trials)
+# It reads the planner's own counts, so it links the library's objects.
+cleave_add_test(rank_scaling SOURCES test_scaling.c USES cleave_api cleave_rank_trials)
 
 add_library(cleave_test_mpirun STATIC mpirun.c)
 target_link_libraries(cleave_test_mpirun PUBLIC cleave_test_shell PRIVATE cleave)

@@ -18,6 +18,13 @@ static void a_rank_exchanges_with_its_neighbours_alone(void **state)
     assert_int_equal(stats.received_bytes, (6 * 6 * 6 - 4 * 4 * 4) * sizeof(uint32_t));
     assert_int_equal(stats.sent_bytes, stats.received_bytes);
 
+    cleave_result own_cells;
+    DO(cleave_array_fill(pair[0], &(uint32_t){1}));
+    DO(cleave_array_reduce(pair[0],
+                           &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
+                           &own_cells));
+    assert_int_equal(own_cells.integer, 4 * 4 * 4);
+
     uint32_t values[16 * 16 * 16];
     assert_int_equal(cleave_array_download(pair[0], values), CLEAVE_ERROR_UNSUPPORTED);
     assert_contains(cleave_error_message(), "a dry run has no results");

@@ -10,12 +10,18 @@
 static void ranks_give_one_devices_bytes(void **state)
 {
     (void)state;
-    assert_prints(on_ranks(2, TRIALS, "cpu:1"), "8 agree on 2 CPU devices, in 2 ranks on 1 node\n");
-    assert_prints(on_ranks(2, TRIALS, "cpu:2"), "8 agree on 4 CPU devices, in 2 ranks on 1 node\n");
-    assert_prints(on_ranks(3, TRIALS, "cpu:1"), "8 agree on 3 CPU devices, in 3 ranks on 1 node\n");
-    assert_prints(on_ranks(3, TRIALS, "cpu:2"), "8 agree on 6 CPU devices, in 3 ranks on 1 node\n");
-    assert_prints(on_ranks(4, TRIALS, "cpu:1"), "8 agree on 4 CPU devices, in 4 ranks on 1 node\n");
-    assert_prints(on_ranks(4, TRIALS, "cpu:2"), "8 agree on 8 CPU devices, in 4 ranks on 1 node\n");
+    assert_prints(on_ranks(2, TRIALS, "cpu:1"),
+                  "10 agree on 2 CPU devices, in 2 ranks on 1 node\n");
+    assert_prints(on_ranks(2, TRIALS, "cpu:2"),
+                  "10 agree on 4 CPU devices, in 2 ranks on 1 node\n");
+    assert_prints(on_ranks(3, TRIALS, "cpu:1"),
+                  "10 agree on 3 CPU devices, in 3 ranks on 1 node\n");
+    assert_prints(on_ranks(3, TRIALS, "cpu:2"),
+                  "10 agree on 6 CPU devices, in 3 ranks on 1 node\n");
+    assert_prints(on_ranks(4, TRIALS, "cpu:1"),
+                  "10 agree on 4 CPU devices, in 4 ranks on 1 node\n");
+    assert_prints(on_ranks(4, TRIALS, "cpu:2"),
+                  "10 agree on 8 CPU devices, in 4 ranks on 1 node\n");
 }
 
 static void any_communicator_will_do(void **state)
@@ -96,9 +102,9 @@ static void ranks_on_the_gpu_give_one_devices_bytes(void **state)
 {
     (void)state;
     assert_runs(on_ranks(2, "env CLEAVE_OVERLAP=always " TRIALS, "0"));
-    assert_contains(shell_output, "8 agree on 2 partitions sharing one ");
+    assert_contains(shell_output, "10 agree on 2 partitions sharing one ");
     assert_runs(on_ranks(4, TRIALS, "0/share:2"));
-    assert_contains(shell_output, "8 agree on 6 partitions sharing one ");
+    assert_contains(shell_output, "10 agree on 6 partitions sharing one ");
 }
 
 int main(int argc, char **argv)

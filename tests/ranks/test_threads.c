@@ -10,9 +10,16 @@ static void nodes_may_differ(void **state)
 {
     (void)state;
     assert_prints("CLEAVE_OVERLAP=always " RANKS "3 2 cpu:1/cpu:3/cpu:2 '!(measured*)'",
-                  "8 agree on 6 CPU devices, in 3 ranks on 2 nodes\n");
+                  "10 agree on 6 CPU devices, in 3 ranks on 2 nodes\n");
     assert_runs("CLEAVE_SHARES=2,2,1,1 " RANKS "2 1 cpu:2 '@(tiles*|random*)'");
     assert_runs(RANKS "7 1 cpu:1 reductions");
+}
+
+static void ranks_that_know_only_their_neighbours_agree(void **state)
+{
+    (void)state;
+    assert_runs("TRIAL_SEED=2 CLEAVE_SHARES=5,1,1,9,1,0,3,3,1,7,2,2 " RANKS
+                "12 4 cpu:1 random_tiles");
 }
 
 /* The simulator refuses a copy that its GPU cannot make, and runs work in any order allowed. */
@@ -21,7 +28,7 @@ static void gpus_give_the_same_bytes_staged_or_from_their_own_memory(void **stat
     (void)state;
     assert_runs(SIMULATED "CLEAVE_OVERLAP=always CLEAVE_REPLAY=always " RANKS
                           "2 2 0,1,2 '!(measured*)'");
-    assert_contains(shell_output, "8 agree on (simulated) 3 partitions on 3 GPUs");
+    assert_contains(shell_output, "10 agree on (simulated) 3 partitions on 3 GPUs");
     assert_runs(SIMULATED "SIM_SEED=0 " RANKS
                           "2 1 3,4/share:2 '@(tiles*|inferred*|own*)' device-memory");
     assert_contains(shell_output, "4 agree on (simulated) 4 partitions on 3 GPUs");
@@ -55,6 +62,7 @@ int main(void)
     setenv("BUILD", test_build_path("."), 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_may_differ),
+        cmocka_unit_test(ranks_that_know_only_their_neighbours_agree),
         cmocka_unit_test(gpus_give_the_same_bytes_staged_or_from_their_own_memory),
         cmocka_unit_test(ranks_agree_on_the_shares_that_they_measure),
         cmocka_unit_test(a_rank_without_a_gpu_is_refused),

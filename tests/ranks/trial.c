@@ -18,7 +18,9 @@ void trial_check(bool holds, const char *what, const char *file, int line)
 
 trial trial_open(const cleave_context_desc *desc)
 {
-    trial run = {.rng = {1}, .is_alone = !desc->ranks.transport && !desc->ranks.handle};
+    const char *seed = getenv("TRIAL_SEED");
+    trial run = {.rng = {seed ? strtoull(seed, NULL, 10) : 1},
+                 .is_alone = !desc->ranks.transport && !desc->ranks.handle};
     DO(cleave_context_create(desc, &run.context));
     DO(cleave_module_create(run.context, &(cleave_module_desc){.ptx = rank_kernels_ptx},
                             &run.module));
@@ -117,9 +119,12 @@ void trial_launch_flat(trial *run, const char *kernel, cleave_array *pair[2])
 static const struct {
     const char *name;
     void (*run)(trial *run);
-} TRIALS[] = {NAMED(tiles_in_any_cut),  NAMED(tiles_in_own_functions), NAMED(reductions),
-              NAMED(inferred_launches), NAMED(random_calls),           NAMED(own_parts),
-              NAMED(refusals),          NAMED(given_shares),           NAMED(measured_shares)};
+} TRIALS[] = {NAMED(tiles_in_any_cut),  NAMED(tiles_in_own_functions),
+              NAMED(reductions),        NAMED(inferred_launches),
+              NAMED(random_calls),      NAMED(random_tiles),
+              NAMED(moving_footprints), NAMED(own_parts),
+              NAMED(refusals),          NAMED(given_shares),
+              NAMED(measured_shares)};
 
 static void pick_devices(const char *list, uint32_t rank, char *own, size_t room)
 {

@@ -16,7 +16,7 @@ typedef struct trial {
     cleave_context *context;
     cleave_module *module;
     bool is_alone;
-    test_rng rng; /* the same on all ranks */
+    test_rng rng; /* the same on all ranks. TRIAL_SEED starts it elsewhere */
     unsigned char *transcript;
     size_t transcript_bytes;
 } trial;
@@ -39,6 +39,8 @@ void tiles_in_own_functions(trial *run);
 void reductions(trial *run);
 void inferred_launches(trial *run);
 void random_calls(trial *run);
+void random_tiles(trial *run);
+void moving_footprints(trial *run);
 void own_parts(trial *run);
 void refusals(trial *run);
 void given_shares(trial *run);

@@ -109,6 +109,43 @@ void random_calls(trial *run)
     finish(run, arrays, 4);
 }
 
+/* A piece's cells, and a margin round them. */
+static size_t cells_with_margins(const cleave_piece *piece, void *user, cleave_box *boxes,
+                                 size_t capacity)
+{
+    (void)capacity;
+    const int64_t *margins = user;
+    *boxes = (cleave_box){.size = {0, 0, 1}};
+    for (int axis = 0; axis < 2; axis++) {
+        /* So the margins of one cut can change while those of the other stay. */
+        const int64_t margin = piece->block_count[axis] < piece->grid[axis] ? margins[axis] : 1;
+        boxes->origin[axis] = (int64_t)piece->first_block[axis] * piece->block[axis] - margin;
+        boxes->size[axis] = (int64_t)piece->block_count[axis] * piece->block[axis] + 2 * margin;
+    }
+    return 1;
+}
+
+void moving_footprints(trial *run)
+{
+    cleave_array *pair[2] = {new_plate(run, NULL), NULL};
+    pair[1] = new_plate(run, NULL);
+    set_weights(run);
+    int64_t margins[2] = {1, 1};
+    for (int step = 0; step < 24; step++) {
+        if (step % 8 == 7)
+            margins[step / 8 % 2] = 1 + (int64_t)below(run, SIDE);
+        DO(cleave_launch(
+            trial_kernel(run, "mix_cross"),
+            &(cleave_launch_desc){
+                .grid = {(SIDE + 3) / 4, (SIDE + 3) / 4},
+                .block = {4, 4},
+                CLEAVE_ARGS(
+                    CLEAVE_READS(pair[step % 2], .boxes = cells_with_margins, .user = margins),
+                    CLEAVE_WRITES(pair[1 - step % 2]), CLEAVE_VALUE(SIDE), CLEAVE_VALUE(SIDE))}));
+    }
+    finish(run, pair, 2);
+}
+
 static uint32_t value_of(int64_t x, int64_t y)
 {
     return (uint32_t)(x * 2654435761U + y * 40503);
