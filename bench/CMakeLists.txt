@@ -29,6 +29,7 @@ if(TARGET cleave_mpi)
     target_sources(cleave-bench PRIVATE baselines/mpi_jacobi.c cases/jacobi_mpi.c)
 endif()
 add_dependencies(cleave-bench cleave_command)
+target_sources(cleave-bench PRIVATE cases/planning.c)
 cleave_embed_kernels(cleave-bench NAME stencil7_ptx SOURCE stencil7.cu)
 cleave_embed_kernels(cleave-bench NAME stencil27_ptx SOURCE stencil27.cu)
 

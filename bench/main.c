@@ -29,6 +29,7 @@ static const struct named_case {
     {"tiles", bench_tiles, false, "a 27-point stencil on tiles, beside one partition"},
     {"reduce", bench_reduce, false, "sums and dot products, beside one partition"},
     {"infer", bench_infer, false, "the time to infer footprints, for a first launch and a repeat"},
+    {"planning", bench_planning, false, "what a step costs one rank's host, among up to 1,024"},
     {"run", bench_run, false, "ordinary programs under `cleave run`, beside themselves alone"},
     {"targets", bench_targets, false, "the figures that cleave is held to, on the first GPU"},
     {"recon-targets", bench_recon_targets, false, "the same for cleave-recon"},

@@ -31,6 +31,7 @@ bool bench_soak(const bench *run);
 bool bench_tiles(const bench *run);
 bool bench_reduce(const bench *run);
 bool bench_infer(const bench *run);
+bool bench_planning(const bench *run);
 bool bench_recon(const bench *run);
 /* Its two parts, which the targets run on different devices. */
 bool bench_recon_speeds(const bench *run);
