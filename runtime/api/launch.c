@@ -12,13 +12,27 @@ enum {
     MARCHING_TURNS = 16
 };
 
+static uint64_t shape_of(const launch_job *job)
+{
+    uint64_t hash = hash_text(call_hash_uses(&job->call), job->kernel->function->name);
+    for (int axis = 0; axis < 3; axis++)
+        hash = hash_word(hash, (uint64_t)job->desc.grid[axis] << 32 | job->desc.block[axis]);
+    return hash;
+}
+
+/* Whether an analysis is found again depends on addresses, which differ between ranks. */
+static void recall_axis_across_ranks(launch_job *job)
+{
+    job->shape = shape_of(job);
+    job->call.proven_axis =
+        job->shape == job->kernel->latest_shape ? (uint32_t)(job->kernel->latest_axis + 1) : 0;
+}
+
 /* Pointers and structs may differ between ranks that make the same call. */
 static uint64_t details_of(const launch_job *job)
 {
     const cleave_launch_desc *desc = &job->desc;
-    uint64_t hash = hash_text(call_hash_uses(&job->call), job->kernel->function->name);
-    for (int axis = 0; axis < 3; axis++)
-        hash = hash_word(hash, (uint64_t)desc->grid[axis] << 32 | desc->block[axis]);
+    uint64_t hash = job->shape;
     for (size_t i = 0; i < desc->arg_count; i++)
         if (desc->args[i].kind == CLEAVE_ARG_INTEGER || desc->args[i].kind == CLEAVE_ARG_FLOAT)
             hash = hash_word(hash, desc->args[i].small);
@@ -70,6 +84,7 @@ static cleave_status submit(launch_job *job, planned decided, call_ticket *stub)
     core->stats.pieces += decided.steps->cut.piece_count;
     core->stats.overlapped_launches += decided.steps->runs_edges_first;
     job->kernel->latest_analysis = job->call.analysis.serial;
+    job->kernel->latest_shape = job->shape;
     job->kernel->latest_axis = decided.steps->cut.axis;
     return job->synchronous ? engine_drain(core) : CLEAVE_OK;
 }
@@ -106,9 +121,8 @@ cleave_status launch_plan(launch_job *job, size_t arg_size, planned *decided)
     if (decided->steps)
         return CLEAVE_OK;
     job->call.overlap_from_bytes = launch_overlap_threshold(job);
-    /* Whether an analysis is found again depends on addresses, which differ between ranks. */
     if (job->call.context->core.ranks)
-        job->call.proven_axis = (uint32_t)(job->kernel->latest_axis + 1);
+        recall_axis_across_ranks(job);
     if (job->call.by_boxes)
         launch_watch_view_grids(job);
     TRY(call_plan(&job->call, job->placement, decided));

@@ -41,6 +41,7 @@ typedef struct launch_job {
     bool lets_arrays_rest;     /* see resting.h */
     bool uses_hidden_variable; /* which only the order of the compute lane protects */
 
+    uint64_t shape; /* as the kernel's latest_shape */
     launch_placement placement;
     const char *why_not_split;
     launch_history *history; /* if it is split only where that pays */

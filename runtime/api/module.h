@@ -64,6 +64,7 @@ struct cleave_kernel {
 
     uint64_t sound_cuts[8]; /* hashes of some in which the declarations were found to suffice */
     uint64_t latest_analysis;
+    uint64_t latest_shape; /* a hash of the grid and the uses, if there are other ranks */
     int latest_axis;
     kept_reason latest_clash;
     bool told_why_not_split;

@@ -31,6 +31,34 @@ static void a_rank_exchanges_with_its_neighbours_alone(void **state)
     trial_close(&run);
 }
 
+static int axis_on_new_arrays(trial *run, int ny)
+{
+    const int nx = 64;
+    const cleave_array_desc desc = {.shape = {(uint64_t)nx, (uint64_t)ny}, .element_size = 4};
+    cleave_array *in = NULL, *out = NULL;
+    cleave_launch_report report;
+    DO(cleave_array_create(run->context, &desc, &in));
+    DO(cleave_array_create(run->context, &desc, &out));
+    DO(cleave_launch(trial_kernel(run, "mix_cross"),
+                     &(cleave_launch_desc){.grid = {16, (uint32_t)ny / 4},
+                                           .block = {4, 4},
+                                           .report = &report,
+                                           CLEAVE_ARGS(CLEAVE_ARRAY(in), CLEAVE_ARRAY(out),
+                                                       CLEAVE_VALUE(nx), CLEAVE_VALUE(ny))}));
+    return report.axis;
+}
+
+static void a_new_grid_is_cut_along_its_own_best_axis(void **state)
+{
+    (void)state;
+    trial run =
+        trial_open(&(cleave_context_desc){.devices = "cpu:1", .ranks = cleave_dry_run(1, 4)});
+    assert_int_equal(axis_on_new_arrays(&run, 64), 1);
+    assert_int_equal(axis_on_new_arrays(&run, 4), 0);
+    assert_int_equal(axis_on_new_arrays(&run, 64), 1);
+    trial_close(&run);
+}
+
 static void impossible_ranks_are_refused(void **state)
 {
     (void)state;
@@ -45,6 +73,7 @@ static void impossible_ranks_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_rank_exchanges_with_its_neighbours_alone),
+                                       cmocka_unit_test(a_new_grid_is_cut_along_its_own_best_axis),
                                        cmocka_unit_test(impossible_ranks_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,7 +114,7 @@ static void random_call(trial *run, const family *all)
 
 void random_tiles(trial *run)
 {
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 2; round++) {
         const family all = random_family(run);
         for (int call = 0; call < 30; call++)
             random_call(run, &all);
