@@ -119,14 +119,13 @@ static size_t cells_and_margin(const cleave_piece *piece, void *user, cleave_box
 
 static uint64_t plans_after_launch(loop *steps, int64_t margin)
 {
-    DO(cleave_launch(trial_kernel(&steps->run, "mix_cross"),
-                     &(cleave_launch_desc){
-                         .grid = {8, 8},
-                         .block = {4, 4},
-                         CLEAVE_ARGS(CLEAVE_READS(steps->pair[0], .boxes = cells_and_margin,
-                                                  .user = &margin),
-                                     CLEAVE_WRITES(steps->pair[1]), CLEAVE_VALUE(32),
-                                     CLEAVE_VALUE(32))}));
+    DO(cleave_launch(
+        trial_kernel(&steps->run, "mix_cross"),
+        &(cleave_launch_desc){
+            .grid = {8, 8},
+            .block = {4, 4},
+            CLEAVE_ARGS(CLEAVE_READS(steps->pair[0], .boxes = cells_and_margin, .user = &margin),
+                        CLEAVE_WRITES(steps->pair[1]), CLEAVE_VALUE(32), CLEAVE_VALUE(32))}));
     return planner_plans_built(steps->run.context->core.plans);
 }
 
@@ -144,8 +143,9 @@ static void plans_are_kept_while_a_footprint_function_agrees(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(far_tiles_cost_next_to_nothing),
-                                       cmocka_unit_test(a_cut_grid_costs_no_more_than_its_pieces),
-                                       cmocka_unit_test(plans_are_kept_while_a_footprint_function_agrees)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(far_tiles_cost_next_to_nothing),
+        cmocka_unit_test(a_cut_grid_costs_no_more_than_its_pieces),
+        cmocka_unit_test(plans_are_kept_while_a_footprint_function_agrees)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
