@@ -51,12 +51,12 @@ static cleave_status refuse(const char *why)
 }
 
 /* MPI_Finalize would wait for ranks that may be waiting for this one. Without it, the launcher
- * ends them. */
-static void finish_mpi(int exit_status, void *unused)
+ * ends them. A forked child inherits this handler, but is no rank. */
+static void finish_mpi(int exit_status, void *starter)
 {
-    (void)unused;
     int has_ended = 0;
-    if (exit_status == 0 && MPI_Finalized(&has_ended) == MPI_SUCCESS && !has_ended)
+    if (exit_status == 0 && getpid() == *(const pid_t *)starter &&
+        MPI_Finalized(&has_ended) == MPI_SUCCESS && !has_ended)
         MPI_Finalize();
 }
 
@@ -73,8 +73,11 @@ static cleave_status start_mpi(void)
                             "MPI_Init_thread");
     if (status != CLEAVE_OK)
         return status;
-    if (!has_begun)
-        on_exit(finish_mpi, NULL);
+    if (!has_begun) {
+        static pid_t starter;
+        starter = getpid();
+        on_exit(finish_mpi, &starter);
+    }
     if (granted >= MPI_THREAD_SERIALIZED)
         return CLEAVE_OK;
     return refuse(has_begun ? "cleave's threads call MPI, but it was started with less than "

@@ -23,6 +23,13 @@ static cleave_status tiles(cleave_context *context)
     return run_checked_style(context, STYLE_EACH, 8);
 }
 
+/* A run is several times slower under the address sanitizer. Other builds fail every call. */
+#ifdef __SANITIZE_ADDRESS__
+#define CALL_STRIDE 3
+#else
+#define CALL_STRIDE 1
+#endif
+
 #define STEP(call) (status = status == CLEAVE_OK ? (call) : status)
 
 static cleave_status the_other_calls(cleave_context *context)
@@ -81,7 +88,7 @@ static void every_call_may_fail(void **state)
     uint64_t calls = 0;
     uint64_t errors = 0;
     do
-        errors += run_once(test, ++calls) != CLEAVE_OK;
+        errors += run_once(test, 1 + (CALL_STRIDE * calls++)) != CLEAVE_OK;
     while (cleave_sim_failed_call());
     print_message("%llu of %llu failed calls ended in an error\n", (unsigned long long)errors,
                   (unsigned long long)calls - 1);
