@@ -69,10 +69,12 @@ void ranks_watch_exit(cleave_context *context)
 
 void ranks_forget_exit(cleave_context *context)
 {
-    if (!context->exit_link.le_prev)
+    if (!context->core.ranks)
         return;
+    /* Other contexts write this one's link as they come and go. */
     pthread_mutex_lock(&watched_lock);
-    LIST_REMOVE(context, exit_link);
+    if (context->exit_link.le_prev)
+        LIST_REMOVE(context, exit_link);
     pthread_mutex_unlock(&watched_lock);
 }
 
