@@ -139,7 +139,7 @@ region region_union_of(arena *memory, const region *sets, size_t count)
                         region_union_of(memory, sets + count / 2, count - count / 2));
 }
 
-static size_t bands_ending_by(region set, uint64_t offset)
+size_t region_bands_ending_by(region set, uint64_t offset)
 {
     size_t low = 0;
     for (size_t high = set.count; low < high;) {
@@ -157,9 +157,9 @@ static size_t bands_ending_by(region set, uint64_t offset)
 static region bands_beside(region set, region other)
 {
     const span hull = region_hull(other);
-    const size_t first = bands_ending_by(set, hull.start);
+    const size_t first = region_bands_ending_by(set, hull.start);
     return (region){set.bands + first,
-                    min_u64(bands_ending_by(set, hull.end) + 1, set.count) - first};
+                    min_u64(region_bands_ending_by(set, hull.end) + 1, set.count) - first};
 }
 
 region region_intersect(arena *memory, region a, region b)

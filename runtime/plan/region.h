@@ -89,6 +89,9 @@ bool region_has_gap_over(region set, uint64_t gap);
 /* Whether a byte is in the region, and if so a run of the region that holds it. */
 bool region_find(region set, uint64_t offset, span *run);
 
+/* How many of its bands end at or before `offset`. */
+size_t region_bands_ending_by(region set, uint64_t offset);
+
 /* Calls `visit` with disjoint strided sets whose union is the region. */
 void region_each_set(region set, void (*visit)(void *user, const strided_set *set), void *user);
 

@@ -39,17 +39,10 @@ bool region_is_aligned(region set, uint64_t unit)
 
 bool region_find(region set, uint64_t offset, span *run)
 {
-    size_t low = 0;
-    for (size_t high = set.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (set.bands[middle].end <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == set.count || set.bands[low].start > offset)
+    const size_t before = region_bands_ending_by(set, offset);
+    if (before == set.count || set.bands[before].start > offset)
         return false;
-    const band *item = &set.bands[low];
+    const band *item = &set.bands[before];
     if (band_is_solid(item)) {
         *run = (span){item->start, item->end};
         return true;
