@@ -21,4 +21,5 @@ struct heating {
 STEP(heat_5_1, sweep_plate<true>, 8)
 STEP(heat_5_1_mirrored, sweep_plate<false>, 8)
 STEP(heat_7_1, sweep_cube<false>, SWEEP_RESIDENT_BLOCKS)
+STEP(heat_7_1_layers, sweep_layers, 8)
 STEP(heat_27_1, sweep_cube<true>, 4)

@@ -37,6 +37,12 @@ extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
     sweep_cube<false>(in, out, row_weights(rows, in));
 }
 
+extern "C" __global__ void __launch_bounds__(SWEEP_THREADS)
+    apply_3d_layers(source in, target out, poisson_rows rows)
+{
+    sweep_layers(in, out, row_weights(rows, in));
+}
+
 // cells = weight * (scale * cells - shift)
 extern "C" __global__ void weigh(target field, poisson_rows rows, double scale, double shift)
 {

@@ -81,6 +81,20 @@ __device__ real laplacian_in(const patch &below, const patch &here, const patch 
     return twenty_seven_point(row(r - 1).beside, row(r).own, row(r + 1).beside);
 }
 
+template <bool HasCorners, typename Finish>
+__device__ void finish_patch(const patch &below, const patch &here, const patch &above,
+                             const target &out, int3 first, int count, int height, Finish finish)
+{
+    const auto [x, y, z] = first;
+    UNROLLED (int r = 0; r < SWEEP_ROWS; r++) {
+        pack result;
+        UNROLLED (int i = 0; i < PACK; i++)
+            result[i] = finish(here(i, r), laplacian_in<HasCorners>(below, here, above, i, r),
+                               x + i, y + r, z);
+        store_some(&out(x, y + r, z), result, y + r < height ? count : 0);
+    }
+}
+
 // Blocks start in the order x, y, z. Here y is cut into bands that each fill the GPU once, and come
 // before z. A block then starts as the one below it ends, and finds their planes in the cache.
 __device__ inline uint2 block_in_bands()
@@ -93,6 +107,21 @@ __device__ inline uint2 block_in_bands()
     const unsigned first = turn / (band * gridDim.z) * band, in_band = turn - first * gridDim.z;
     const unsigned across = min(band, gridDim.y - first);
     return {first + in_band % across, in_band / across};
+}
+
+// Each block takes one plane, and has the two beside it from the cache. Memory is then read and
+// written in order, as by a copy, which marching blocks do not keep up.
+template <typename Finish>
+__device__ void sweep_layers(const source &in, const target &out, Finish finish)
+{
+    const auto [block_y, block_z] = block_in_bands();
+    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, count = side(in, 0) - x;
+    const int y = (block_y * blockDim.y + threadIdx.y) * SWEEP_ROWS, height = side(in, 1);
+    const int z = block_z;
+    if (count <= 0 || y >= height || z >= side(in, 2))
+        return;
+    const patch above(in, x, y, z + 1), here(in, x, y, z), below(in, x, y, z - 1);
+    finish_patch<false>(below, here, above, out, {x, y, z}, count, height, finish);
 }
 
 // Each thread marches along z with three planes in registers.
@@ -112,13 +141,7 @@ __device__ void sweep_cube(const source &in, const target &out, Finish finish)
         if (z + 2 <= planes.end)
             UNROLLED (int r = 0; r < SWEEP_ROWS; r++)
                 prefetch(&in(x, min(y + r, height), z + 2));
-        UNROLLED (int r = 0; r < SWEEP_ROWS; r++) {
-            pack result;
-            UNROLLED (int i = 0; i < PACK; i++)
-                result[i] = finish(here(i, r), laplacian_in<HasCorners>(below, here, above, i, r),
-                                   x + i, y + r, z);
-            store_some(&out(x, y + r, z), result, y + r < height ? count : 0);
-        }
+        finish_patch<HasCorners>(below, here, above, out, {x, y, z}, count, height, finish);
         below = here;
         here = above;
     }

@@ -7,6 +7,10 @@ enum {
     MOST_ARGUMENTS = 8,
     SWEEP_PLANES = 8,
     SWEEP_PLANES_WITH_CORNERS = 16,
+    /* For each multiprocessor. Layers keep four times what its blocks take in the cache, and a
+     * large cache holds each line in both its halves. */
+    LEAST_CACHE_FOR_LAYERS =
+        2 * 4 * SWEEP_RESIDENT_BLOCKS * SWEEP_THREADS * SWEEP_ROWS * PACK_BYTES,
     /* Further from any cell than a halo reaches, and near enough that nothing overflows. */
     BEYOND = 1 << 28,
 };
@@ -136,13 +140,23 @@ launch_shape grid_shape_of_packs(const grid *cells)
     return grid_shape(cells, SWEEP_THREADS, 2, 1);
 }
 
+bool grid_sweeps_in_layers(const grid *cells)
+{
+    const problem *posed = &cells->posed;
+    if (posed->rank != 3 || posed->heat.has_corners || posed->shape[2] > MOST_BLOCKS_ALONG_Y_OR_Z)
+        return false;
+    if (cells->wanted.sweep != SWEEP_BY_CACHE)
+        return cells->wanted.sweep == SWEEP_IN_LAYERS;
+    return grid_is_on_gpus(cells) &&
+           cells->hardware.l2_bytes / cells->hardware.multiprocessors >= LEAST_CACHE_FOR_LAYERS;
+}
+
 launch_shape grid_shape_of_sweep(const grid *cells)
 {
-    return cells->posed.rank == 2
-               ? grid_shape(cells, SWEEP_THREADS, SWEEP_ROWS, 1)
-               : grid_shape(cells, LANES, SWEEP_ROWS,
-                            cells->posed.heat.has_corners ? SWEEP_PLANES_WITH_CORNERS
-                                                          : SWEEP_PLANES);
+    if (cells->posed.rank == 2)
+        return grid_shape(cells, SWEEP_THREADS, SWEEP_ROWS, 1);
+    uint64_t marched = cells->posed.heat.has_corners ? SWEEP_PLANES_WITH_CORNERS : SWEEP_PLANES;
+    return grid_shape(cells, LANES, SWEEP_ROWS, grid_sweeps_in_layers(cells) ? 1 : marched);
 }
 
 bool grid_launch(const grid *cells, cleave_kernel *kernel, launch_shape shape,

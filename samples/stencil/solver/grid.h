@@ -63,6 +63,9 @@ launch_shape grid_shape(const grid *cells, uint32_t most_across, uint32_t rows, 
 launch_shape grid_shape_of_packs(const grid *cells);
 launch_shape grid_shape_of_sweep(const grid *cells);
 
+/* Whether that sweep needs a kernel whose name ends in _layers. */
+bool grid_sweeps_in_layers(const grid *cells);
+
 /* The first argument is a tiled array, and all are declared. */
 bool grid_launch(const grid *cells, cleave_kernel *kernel, launch_shape shape,
                  cleave_launch_desc desc);

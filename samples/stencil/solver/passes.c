@@ -40,8 +40,12 @@ static bool has_mirrored_ghosts(const problem *posed)
 static bool find_kernel(const grid *cells, cleave_module *module, uint32_t points, pass *found)
 {
     char name[32];
-    snprintf(name, sizeof name, "heat_%u_%u%s", points, found->depth,
-             points == 5 && has_mirrored_ghosts(&cells->posed) ? "_mirrored" : "");
+    const char *form = "";
+    if (points == 5 && has_mirrored_ghosts(&cells->posed))
+        form = "_mirrored";
+    else if (found->depth == 1 && grid_sweeps_in_layers(cells))
+        form = "_layers";
+    snprintf(name, sizeof name, "heat_%u_%u%s", points, found->depth, form);
     return SUCCEEDS(cleave_module_kernel(module, name, &found->kernel));
 }
 

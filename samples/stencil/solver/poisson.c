@@ -67,7 +67,8 @@ static bool create(simulation *run)
     solver->source = run->given = run->state.arrays[3].array;
     describe_rows(solver);
     run->status.bytes_per_cell = VALUES_MOVED * (double)problem_value_bytes(&cells->posed);
-    return SUCCEEDS(cleave_module_kernel(module, cells->posed.rank == 2 ? "apply_2d" : "apply_3d",
+    const char *in_cubes = grid_sweeps_in_layers(cells) ? "apply_3d_layers" : "apply_3d";
+    return SUCCEEDS(cleave_module_kernel(module, cells->posed.rank == 2 ? "apply_2d" : in_cubes,
                                          &solver->apply)) &&
            SUCCEEDS(cleave_module_kernel(module, "weigh", &solver->weigh)) &&
            SUCCEEDS(cleave_module_kernel(module, "subtract", &solver->subtract)) &&

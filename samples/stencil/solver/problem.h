@@ -66,9 +66,17 @@ typedef struct problem {
     wave_terms wave;
 } problem;
 
+/* How a single step of 7 points goes through a cube. */
+typedef enum sweep_order {
+    SWEEP_BY_CACHE,
+    SWEEP_MARCHING,
+    SWEEP_IN_LAYERS,
+} sweep_order;
+
 typedef struct layout {
     uint32_t parts[3]; /* as in cleave_tile_desc */
     uint32_t depth;    /* the most steps in a pass. 0 has it chosen */
+    sweep_order sweep;
 } layout;
 
 /* Refuses all that can be refused without data: an unstable alpha, a side beyond the limit, a

@@ -18,7 +18,7 @@ static void add_ball(scene *made, const problem *posed, const double centre[3], 
 {
     ball *one = &made->balls[made->behind.ball_count++];
     *one = (ball){.radius = (float)radius, .value = (float)value};
-    for (int axis = 0; axis < posed->rank; axis++)
+    for (int axis = 0; axis < 3 && axis < posed->rank; axis++)
         one->centre[axis] = (float)(centre[axis] * (double)posed->shape[axis]);
 }
 

@@ -126,11 +126,13 @@ void assert_any_cut_gives_the_same_bytes(trial tried)
                                            {{1, 1, 3}, {1, 2, 3}, {2, 2, 2}}};
     trial plain = tried;
     plain.wanted.depth = 1;
+    plain.wanted.sweep = SWEEP_MARCHING;
     double *expected = trial_result(&plain);
     for (int cut = 0; cut < 3; cut++) {
         const uint32_t *parts = CUTS[tried.posed.rank - 2][cut];
         memcpy(tried.wanted.parts, parts, sizeof tried.wanted.parts);
         tried.partitions = parts[0] * parts[1] * parts[2];
+        tried.wanted.sweep = cut == 1 ? SWEEP_MARCHING : SWEEP_IN_LAYERS;
         double *found = trial_result(&tried);
         assert_memory_equal(found, expected, cell_count(&tried.posed) * sizeof *found);
         free(found);
