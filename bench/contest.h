@@ -2,7 +2,7 @@
 #ifndef BENCH_CONTEST_H
 #define BENCH_CONTEST_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 #include "results/summary.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* cleave-bench: what splitting costs, and what it gains. */
 #include "cases/rows.h"
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 #include "results/writers.h"
 #include "survey.h"
 

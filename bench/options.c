@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "common/flags.h"
+#include "cli/flags.h"
 #include "company.h"
 
 #include <inttypes.h>

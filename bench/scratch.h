@@ -2,7 +2,7 @@
 #ifndef BENCH_SCRATCH_H
 #define BENCH_SCRATCH_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -8,6 +8,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for an MPI or an HDF5 outside the system's folders
+
+include(GNUInstallDirs)
+set(cleave_private_folder ${CMAKE_INSTALL_LIBDIR}/cleave)
 
 set(cleave_warnings
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings
@@ -24,6 +29,22 @@ if(CLEAVE_SANITIZE)
         $<$<COMPILE_LANGUAGE:C>:-fno-omit-frame-pointer>)
     add_link_options(-fsanitize=${CLEAVE_SANITIZE})
 endif()
+
+# The way from one folder of the installation to another.
+function(cleave_installed_path result from to)
+    cmake_path(ABSOLUTE_PATH from BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+    cmake_path(ABSOLUTE_PATH to BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+    cmake_path(RELATIVE_PATH to BASE_DIRECTORY ${from})
+    set(${result} ${to} PARENT_SCOPE)
+endfunction()
+
+# A shared library that users link. It exports only names that start with cleave_.
+function(cleave_make_public target)
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(${target} PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${exports})
+endfunction()
 
 function(cleave_add_folders)
     foreach(folder IN LISTS ARGN)

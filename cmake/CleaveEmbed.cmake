@@ -54,7 +54,7 @@ extern const char @arg_NAME@[];
         if(NOT CUDAToolkit_NVCC_EXECUTABLE)
             find_package(CUDAToolkit REQUIRED)
         endif()
-        cmake_path(SET headers NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include")
+        get_property(headers GLOBAL PROPERTY CLEAVE_HEADERS_FOLDER)
         set(options -arch=compute_${arg_ARCH} "-I${headers}" ${arg_OPTIONS})
         if(CMAKE_CUDA_HOST_COMPILER)
             list(APPEND options -ccbin "${CMAKE_CUDA_HOST_COMPILER}")

@@ -3,7 +3,7 @@
 #include "cuda_words.cuh"
 
 #define main heat2d_main
-#include "tests/programs/heat2d.cu"
+#include "samples/programs/heat2d.cu"
 #undef main
 
 constexpr int SUM_THREADS = 512, SUM_BLOCKS_AN_SM = 4, WARP = 32;

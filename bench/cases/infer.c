@@ -1,11 +1,11 @@
-/* What it costs to infer the footprints of the launches in tests/programs. No device is used. */
+/* What it costs to infer the footprints of the launches in samples/programs. No device is used. */
 #include "cases/rows.h"
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "infer/memo.h"
-#include "infer/styles/binding.h"
+#include "launches/binding.h"
 
 #include "programs_ptx.h"
 

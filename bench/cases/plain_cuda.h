@@ -2,7 +2,7 @@
 #ifndef BENCH_CASES_PLAIN_CUDA_H
 #define BENCH_CASES_PLAIN_CUDA_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <cuda_runtime_api.h>
 

@@ -1,6 +1,6 @@
 #include "cases/program_process.h"
 
-#include "build_path.h"
+#include "companions.h"
 #include "command/run_program.h"
 #include "scratch.h"
 
@@ -111,7 +111,7 @@ static bool time_process(const char *path, char *const *words, const char *input
 static bool time_under_cleave(const program_options *wish, program_run *run)
 {
     char cleave[PATH_MAX], report[PATH_MAX];
-    if (!build_path("bin", "cleave", cleave))
+    if (!find_cleave_command(cleave))
         return FAILURE("cannot find the cleave command");
     if (!scratch_create(&run->report) || !scratch_path(run->report, report))
         return false;

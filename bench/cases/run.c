@@ -1,4 +1,4 @@
-/* The programs in tests/programs under `cleave run`, beside themselves alone. */
+/* The programs in samples/programs under `cleave run`, beside themselves alone. */
 #include "cases/rows.h"
 #include "cases/run_process.h"
 
@@ -262,7 +262,7 @@ bool bench_run(const bench *run)
     while (found < count && !is_named(run, &EXAMPLES[found]))
         found++;
     if (found == count)
-        return FAILURE("there is no program '%s' in tests/programs", run->wish->example);
+        return FAILURE("there is no program '%s' in samples/programs", run->wish->example);
     const char *started = run->wish->example ? run->wish->example : "heat2d";
     row line = {0};
     SET_TEXT(line.name, "start-%s", started);

@@ -1,6 +1,6 @@
 #include "cases/run_process.h"
 
-#include "build_path.h"
+#include "companions.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -18,7 +18,7 @@ static bool set_libraries(bool gated)
     char folder[PATH_MAX];
     const char *earlier = getenv("LD_LIBRARY_PATH");
     char *list = NULL;
-    bool set = build_path("programs", ".", folder) &&
+    bool set = find_example(".", folder) &&
                asprintf(&list, "%s%s%s:%s", earlier ? earlier : "", earlier ? ":" : "", folder,
                         CUDA_LIBRARY_FOLDER) > 0 &&
                setenv("LD_LIBRARY_PATH", list, 1) == 0 &&
@@ -44,8 +44,8 @@ static _Noreturn void become(const process *run)
     /* A stopped process would outlive an interrupted benchmark. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (dup2(fileno(run->output), STDOUT_FILENO) >= 0 &&
-        dup2(fileno(run->output), STDERR_FILENO) >= 0 && build_path("bin", "cleave", cleave) &&
-        build_path("programs", run->name, program) && set_libraries(run->size != NULL) &&
+        dup2(fileno(run->output), STDERR_FILENO) >= 0 && find_cleave_command(cleave) &&
+        find_example(run->name, program) && set_libraries(run->size != NULL) &&
         set_devices(run))
         execv(*first, (char *const *)first);
     fprintf(stderr, "cannot start it: %s", strerror(errno));

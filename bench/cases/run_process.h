@@ -2,7 +2,7 @@
 #ifndef BENCH_CASES_RUN_PROCESS_H
 #define BENCH_CASES_RUN_PROCESS_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdio.h>
 #include <sys/types.h>

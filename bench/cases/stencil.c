@@ -148,7 +148,7 @@ static bool find_expected(const fleet *devices, const problem *posed, double sum
     fleet slabs = fleet_sharing(devices, CHECKING_SLABS);
     slabs.kind = devices->kind == DEVICES_CPU ? DEVICES_CPU : slabs.kind;
     bool found = fleet_open(&slabs, (cleave_context_desc){0}, &checker.context) &&
-                 begin(&checker, posed, (layout){{1, posed->rank == 3}, 1}, sums);
+                 begin(&checker, posed, (layout){.parts = {1, posed->rank == 3}, .depth = 1}, sums);
     close_runner(&checker);
     return found;
 }

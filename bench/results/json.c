@@ -2,7 +2,7 @@
  * memory anywhere shows at the root. */
 #include "results/writers.h"
 
-#include <cleave/status.h>
+#include <cleave/version.h>
 
 #include <jansson.h>
 #include <math.h>

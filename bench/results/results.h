@@ -2,7 +2,7 @@
 #ifndef BENCH_RESULTS_RESULTS_H
 #define BENCH_RESULTS_RESULTS_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 #include "results/summary.h"
 #include "results/text.h"
 

@@ -51,8 +51,8 @@ typedef struct cleave_transfer_desc {
     int64_t destination_origin[3];
     /* Uploads and downloads across ranks: each rank names a box of its own, which may be empty, and
      * its memory holds only that. Default: all name the same box, and all have its values. */
-    uint32_t own_part;
-    uint32_t reserved;
+    bool own_part;
+    uint8_t reserved[7];
 } cleave_transfer_desc;
 
 CLEAVE_API cleave_status cleave_array_create_sized(cleave_context *context,

@@ -116,7 +116,7 @@ CLEAVE_API size_t cleave_context_partition_count(const cleave_context *context);
 
 /* The devices in words, such as "8 partitions sharing one NVIDIA H100". Lives as long as the
  * context. */
-CLEAVE_API const char *cleave_context_describe(const cleave_context *context);
+CLEAVE_API const char *cleave_context_description(const cleave_context *context);
 
 static inline cleave_status cleave_context_partition(cleave_context *context, size_t index,
                                                      cleave_partition_info *info)

@@ -15,7 +15,8 @@ typedef struct cleave_devices_desc {
     /* The oldest GPU that the code runs on, such as 80 for compute capability 8.0. */
     uint32_t least_architecture;
     /* Whether it is an error if no GPU is chosen. Otherwise "auto" and "cpu:N" may choose none. */
-    uint32_t needs_gpu;
+    bool needs_gpu;
+    uint8_t reserved[3];
 } cleave_devices_desc;
 
 typedef enum cleave_display {
@@ -44,7 +45,7 @@ typedef struct cleave_gpu_info {
 } cleave_gpu_info;
 
 typedef struct cleave_devices_info {
-    const char *description; /* of what is chosen, as cleave_context_describe() would give it */
+    const char *description; /* of what is chosen, as cleave_context_description() would give it */
     const char *why_none;    /* why CUDA shows no GPU, or NULL if it shows some */
     /* The selector that gives the same choice in a process that sees only the chosen GPUs. */
     const char *inner_selector;

@@ -12,6 +12,7 @@ typedef struct cleave_extension {
     cleave_status (*start)(cleave_context *context, void *bytes);
     /* Optional. Called as the context is destroyed, and may not call cleave. */
     void (*release)(void *bytes);
+    uint64_t reserved[4];
 } cleave_extension;
 
 /* The context's bytes for an extension, which the first call starts. */

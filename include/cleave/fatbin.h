@@ -37,7 +37,8 @@ typedef struct cleave_binary_info {
     const char *unusual_memory;
     uint32_t kernel_count; /* past 4 MiB of code, not all are counted */
     /* If so, and it has more than 4 MiB of code, the three fields above are left zero. */
-    uint32_t has_static_cudart;
+    bool has_static_cudart;
+    uint8_t reserved[3];
 } cleave_binary_info;
 
 /* `architecture` is the oldest that must compile its PTX, such as 80, or 0 for CPU devices.

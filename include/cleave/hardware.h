@@ -15,8 +15,8 @@ typedef struct cleave_hardware_info {
     uint32_t threads_per_multiprocessor;
     uint32_t blocks_per_multiprocessor;
     uint32_t registers_per_multiprocessor;
-    uint32_t has_watchdog;
-    uint32_t is_simulated;
+    bool has_watchdog;
+    bool is_simulated;
 
     /* Of the first partition's device. On a CPU device the numbers are 0 and the UUID is empty. */
     uint32_t kilohertz;
@@ -28,7 +28,7 @@ typedef struct cleave_hardware_info {
     char name[256];
 } cleave_hardware_info;
 
-typedef struct cleave_kernel_needs {
+typedef struct cleave_needs_info {
     /* The most of any partition. CPU devices count no registers, constants or local memory. */
     uint64_t static_shared_bytes;
     uint64_t constant_bytes;
@@ -41,7 +41,7 @@ typedef struct cleave_kernel_needs {
     uint32_t required_cluster[3];
     uint32_t ptx_architecture; /* 80 for compute_80 */
     char name[160];            /* as in messages: "diffuse" or "scale<float, 4>" */
-} cleave_kernel_needs;
+} cleave_needs_info;
 
 typedef enum cleave_limit {
     CLEAVE_LIMIT_STACK = 0,  /* the bytes of each thread's stack */
@@ -52,8 +52,8 @@ typedef enum cleave_limit {
 CLEAVE_API cleave_status cleave_context_hardware_sized(cleave_context *context,
                                                        cleave_hardware_info *info,
                                                        size_t info_size);
-CLEAVE_API cleave_status cleave_kernel_get_needs_sized(const cleave_kernel *kernel,
-                                                       cleave_kernel_needs *needs,
+CLEAVE_API cleave_status cleave_kernel_needs_sized(const cleave_kernel *kernel,
+                                                       cleave_needs_info *needs,
                                                        size_t needs_size);
 
 static inline cleave_status cleave_context_hardware(cleave_context *context,
@@ -62,10 +62,10 @@ static inline cleave_status cleave_context_hardware(cleave_context *context,
     return cleave_context_hardware_sized(context, info, sizeof *info);
 }
 
-static inline cleave_status cleave_kernel_get_needs(const cleave_kernel *kernel,
-                                                    cleave_kernel_needs *needs)
+static inline cleave_status cleave_kernel_needs(const cleave_kernel *kernel,
+                                                    cleave_needs_info *needs)
 {
-    return cleave_kernel_get_needs_sized(kernel, needs, sizeof *needs);
+    return cleave_kernel_needs_sized(kernel, needs, sizeof *needs);
 }
 
 /* How many of its blocks one multiprocessor runs at once: 0 if such a block cannot run. */
@@ -75,7 +75,7 @@ CLEAVE_API cleave_status cleave_kernel_occupancy(cleave_kernel *kernel, uint32_t
 /* Setting waits for the work in flight. A GPU may round the size, and keeps it for the process. */
 CLEAVE_API cleave_status cleave_context_set_limit(cleave_context *context, cleave_limit limit,
                                                   uint64_t bytes);
-CLEAVE_API cleave_status cleave_context_get_limit(cleave_context *context, cleave_limit limit,
+CLEAVE_API cleave_status cleave_context_limit(cleave_context *context, cleave_limit limit,
                                                   uint64_t *bytes);
 
 /* CUDA's name and sentence for one of its error codes. They need no driver. */

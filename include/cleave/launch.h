@@ -80,6 +80,7 @@ typedef struct cleave_launch_report {
     int32_t axis;            /* the grid axis that was cut, or -1 */
     uint64_t bytes_moved;    /* between partitions, on its behalf */
     char why_not_split[240]; /* empty if it was split, or if there is one partition */
+    uint64_t reserved[8];
 } cleave_launch_report;
 
 typedef struct cleave_launch_desc {
@@ -108,13 +109,14 @@ typedef struct cleave_launch_desc {
     uint32_t cluster[3];
     /* Accepts a pointer that is in no array, which the kernel may never follow, or only with an
      * index added. The launch then runs on one partition, and counts as using every array. */
-    uint32_t allows_stray_pointers;
+    bool allows_stray_pointers;
     /* If every array is declared, the kernel is not analysed to check them. That saves time in
      * large kernels whose arguments change at every launch. CPU devices still check each access. */
-    uint32_t trusts_declarations;
+    bool trusts_declarations;
     /* For a kernel that takes views, and writes its tiles with no_halo: allows a tile's first and
      * last rows or planes to be launches of their own, so that the exchange is hidden. */
-    uint32_t apart;
+    bool apart;
+    uint8_t reserved;
 } cleave_launch_desc;
 
 CLEAVE_API cleave_status cleave_launch_sized(cleave_kernel *kernel, const cleave_launch_desc *desc,

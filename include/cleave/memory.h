@@ -20,6 +20,7 @@ typedef struct cleave_memory_desc {
     /* Returns once pageable memory has been read or written, and waits for nothing else. Pinned
      * memory is in use until the work is done. Default: the call blocks. */
     bool deferred;
+    uint8_t reserved[6];
 } cleave_memory_desc;
 
 CLEAVE_API cleave_status cleave_memory_copy_sized(cleave_context *context,

@@ -1,4 +1,4 @@
-/* Statuses, error messages and the version. */
+/* Statuses and error messages. */
 #ifndef CLEAVE_STATUS_H
 #define CLEAVE_STATUS_H
 
@@ -32,8 +32,5 @@ CLEAVE_API const char *cleave_error_message(void);
 
 /* The constant's name, such as "CLEAVE_ERROR_MEMORY". */
 CLEAVE_API const char *cleave_status_name(cleave_status status);
-
-/* The library's version, such as "0.1.0". */
-CLEAVE_API const char *cleave_version(void);
 
 #endif

@@ -17,8 +17,8 @@ typedef struct cleave_transport_session {
     uint32_t rank, rank_count;
     uint32_t node;                /* the lowest rank on this machine */
     uint32_t largest_tag;         /* at least 32767 */
-    uint32_t takes_device_memory; /* whether messages may lie in a GPU's memory */
-    uint32_t reserved;
+    bool takes_device_memory; /* whether messages may lie in a GPU's memory */
+    uint8_t reserved[7];
 } cleave_transport_session;
 
 /* The calls come from several threads at once, and only `open` and `close` may wait. A failure's
@@ -39,6 +39,8 @@ typedef struct cleave_transport {
 
     /* Ends every rank. */
     void (*abort)(void *state, int exit_status);
+
+    void (*reserved[8])(void);
 } cleave_transport;
 
 /* The processes that share a context. Zeros are this process alone. */

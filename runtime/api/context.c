@@ -230,7 +230,7 @@ size_t cleave_context_partition_count(const cleave_context *context)
     return context ? context->core.partition_count : 0;
 }
 
-const char *cleave_context_describe(const cleave_context *context)
+const char *cleave_context_description(const cleave_context *context)
 {
     return context ? context->core.chosen.description : "no devices";
 }

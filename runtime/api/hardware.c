@@ -78,7 +78,7 @@ cleave_status cleave_context_hardware_sized(cleave_context *context, cleave_hard
     return CLEAVE_OK;
 }
 
-cleave_status cleave_kernel_get_needs_sized(const cleave_kernel *kernel, cleave_kernel_needs *needs,
+cleave_status cleave_kernel_needs_sized(const cleave_kernel *kernel, cleave_needs_info *needs,
                                             size_t needs_size)
 {
     REQUIRE(kernel);
@@ -86,7 +86,7 @@ cleave_status cleave_kernel_get_needs_sized(const cleave_kernel *kernel, cleave_
     const ptx_function *function = kernel->function;
     const uint32_t *bound = function->max_threads;
     bool on_gpus = device_is_gpu(kernel->module->context->core.partitions[0].device);
-    cleave_kernel_needs found = {.static_shared_bytes = on_gpus
+    cleave_needs_info found = {.static_shared_bytes = on_gpus
                                                             ? kernel->limits.static_shared_bytes
                                                             : kernel->traits.static_shared_bytes,
                                  .constant_bytes = kernel->limits.constant_bytes,
@@ -203,7 +203,7 @@ cleave_status cleave_context_set_limit(cleave_context *context, cleave_limit lim
     return context_leave(context, status);
 }
 
-cleave_status cleave_context_get_limit(cleave_context *context, cleave_limit limit, uint64_t *bytes)
+cleave_status cleave_context_limit(cleave_context *context, cleave_limit limit, uint64_t *bytes)
 {
     REQUIRE(context);
     REQUIRE(bytes);

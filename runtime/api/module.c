@@ -3,6 +3,7 @@
 #include "api/mirror.h"
 #include "api/resting.h"
 
+#include "api/headers.h"
 #include "base/numbers.h"
 #include "compile/compile.h"
 #include "exec/replay.h"
@@ -31,7 +32,9 @@ static cleave_status compile(const cleave_context *context, const cleave_module_
         return FAIL_NO_HOST_MEMORY();
     for (size_t i = 0; i < count; i++)
         options[i] = desc->options[i];
-    options[count] = "-I" HEADERS_FOLDER;
+    char own_headers[sizeof "-I" + PATH_MAX] = "-I";
+    if (find_own_headers(own_headers + strlen("-I")))
+        options[count] = own_headers;
     cleave_status status =
         compile_file(&(compile_request){.path = desc->path,
                                         .options = options,

@@ -3,6 +3,8 @@
 
 #include "base/numbers.h"
 
+#include <cleave/version.h>
+
 #include <string.h>
 
 cleave_status read_sized(void *ours, size_t our_size, const void *theirs, size_t their_size,

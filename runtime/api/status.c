@@ -1,6 +1,8 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
+#include <cleave/version.h>
+
 const char *cleave_error_message(void)
 {
     return error_message();

@@ -13,7 +13,7 @@ add_executable(cleave_command
     seats.c selftest.c trace_flag.c use.c ../trace/file.c ../trace/json.c)
 set_target_properties(cleave_command PROPERTIES OUTPUT_NAME cleave)
 target_link_libraries(cleave_command
-    PRIVATE cleave_selftest_styles cleave cleave::fatbin m cleave_sample_common
+    PRIVATE cleave_selftest_styles cleave cleave::fatbin cleave_cli
             PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 add_dependencies(cleave_command cleave_cudart)
 

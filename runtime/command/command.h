@@ -2,7 +2,7 @@
 #ifndef COMMAND_COMMAND_H
 #define COMMAND_COMMAND_H
 
-#include "common/flags.h"
+#include "cli/flags.h"
 
 #include <cleave/cleave.h>
 

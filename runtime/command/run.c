@@ -6,7 +6,7 @@
 #include "seats.h"
 #include "trace_flag.h"
 
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "run_report.h"
 
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 
 #include <errno.h>
 #include <jansson.h>

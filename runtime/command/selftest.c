@@ -167,7 +167,7 @@ static outcome run_checks(selftest *test, const char *selector)
         }
     }
     printf("\nLaunch styles on %s, against one device\n",
-           cleave_context_describe(test->contexts[AS_CHOSEN]));
+           cleave_context_description(test->contexts[AS_CHOSEN]));
     for (size_t style = 0; style < STYLE_COUNT; style++)
         check_style(test, style);
     check_links(test);

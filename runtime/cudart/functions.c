@@ -52,7 +52,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
         error = standin_hardware(&hardware);
     if (error)
         return noted(error);
-    const cleave_kernel_needs *needs = &kernel->needs;
+    const cleave_needs_info *needs = &kernel->needs;
     uint32_t compiled_for = hardware->architecture > needs->ptx_architecture
                                 ? hardware->architecture
                                 : needs->ptx_architecture;

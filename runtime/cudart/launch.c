@@ -71,7 +71,7 @@ static bool fits(const uint32_t size[3], uint32_t x, uint32_t y, uint32_t z)
 
 static cudaError_t check_shape(const loaded_kernel *kernel, const cleave_launch_desc *desc)
 {
-    const cleave_kernel_needs *needs = &kernel->needs;
+    const cleave_needs_info *needs = &kernel->needs;
     if (!fits(desc->grid, INT32_MAX, 65535, 65535) || !fits(desc->block, 1024, 1024, 64) ||
         volume(desc->block) > 1024)
         return standin_major >= 13 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;

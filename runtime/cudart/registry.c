@@ -148,7 +148,7 @@ void __cudaUnregisterFatBinary(void **handle)
     free(leaving);
 }
 
-static void set_first_attributes(loaded_kernel *loaded, const cleave_kernel_needs *needs)
+static void set_first_attributes(loaded_kernel *loaded, const cleave_needs_info *needs)
 {
     const uint32_t *cluster = needs->required_cluster;
     int room = DEFAULT_SHARED_BYTES - (int)needs->static_shared_bytes;
@@ -161,12 +161,12 @@ static cleave_status load_kernel(cleave_module *module, entry *item)
 {
     cleave_kernel *kernel = NULL;
     cleave_kernel_info info;
-    cleave_kernel_needs needs;
+    cleave_needs_info needs;
     cleave_status status = cleave_module_kernel(module, item->symbol, &kernel);
     if (status == CLEAVE_OK)
         status = cleave_kernel_describe(kernel, &info);
     if (status == CLEAVE_OK)
-        status = cleave_kernel_get_needs(kernel, &needs);
+        status = cleave_kernel_needs(kernel, &needs);
     if (status != CLEAVE_OK)
         return status;
     loaded_kernel *loaded = &item->kernel;

@@ -15,7 +15,7 @@ enum {
 /* A kernel as it is loaded in the present context. */
 typedef struct loaded_kernel {
     cleave_kernel *kernel;
-    cleave_kernel_needs needs;
+    cleave_needs_info needs;
     uint32_t parameter_count;
     const char *symbol;
     kernel_tally *tally;

@@ -72,7 +72,7 @@ void report_note_partitions(cleave_context *context, const cleave_hardware_info 
 {
     size_t count = cleave_context_partition_count(context);
     pthread_mutex_lock(&lock);
-    snprintf(run.devices, sizeof run.devices, "%s", cleave_context_describe(context));
+    snprintf(run.devices, sizeof run.devices, "%s", cleave_context_description(context));
     /* The choice of devices may differ after a reset. */
     if (!run.partitions)
         run.partitions = standin_books(CLEAVE_MAX_PARTITIONS, sizeof *run.partitions);

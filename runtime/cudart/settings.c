@@ -93,7 +93,7 @@ static cudaError_t get_limit(cleave_context *context, enum cudaLimit limit, size
     case cudaLimitStackSize:
     case cudaLimitPrintfFifoSize:
     case cudaLimitMallocHeapSize:
-        return standin_code(cleave_context_get_limit(context, limit_for(limit), value));
+        return standin_code(cleave_context_limit(context, limit_for(limit), value));
     case cudaLimitDevRuntimePendingLaunchCount:
         *value = pending_launch_count;
         return cudaSuccess;

@@ -53,7 +53,8 @@ static void release(void *bytes)
 
 cleave_status shelf_open(cleave_context *context, shelf **opened)
 {
-    static const cleave_extension extension = {sizeof(shelf), start, release};
+    static const cleave_extension extension = {
+        .size = sizeof(shelf), .start = start, .release = release};
     void *bytes = NULL;
     TRY(from_core(cleave_context_extension(context, &extension, &bytes)));
     *opened = bytes;

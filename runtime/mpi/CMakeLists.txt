@@ -2,5 +2,5 @@
 add_library(cleave_mpi SHARED transport.c)
 add_library(cleave::mpi ALIAS cleave_mpi)
 target_link_libraries(cleave_mpi PUBLIC cleave MPI::MPI_C PRIVATE Threads::Threads)
-set_target_properties(cleave_mpi PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+cleave_make_public(cleave_mpi)
+set_target_properties(cleave_mpi PROPERTIES EXPORT_NAME mpi)

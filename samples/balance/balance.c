@@ -58,7 +58,7 @@ int main(int argc, char **argv)
         check(cleave_array_create(context, &desc, &u[i]));
         check(cleave_array_fill(u[i], &(float){0.3F}));
     }
-    printf("%s: ", cleave_context_describe(context));
+    printf("%s: ", cleave_context_description(context));
     print_shares(context);
     for (int step = 0; step < 3 * steps;) {
         cleave_ticket *marks[2];

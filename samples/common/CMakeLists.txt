@@ -1,10 +1,10 @@
 find_package(PNG REQUIRED)
 
 add_library(cleave_sample_common STATIC
-    atomic_file.c drafts.c failure.c field.c flags.c memory_limit.c npy.c npy_file.c npy_header.c
-    picture.c progress.c stored_number.c text_file.c)
+    field.c memory_limit.c npy.c npy_file.c npy_header.c picture.c progress.c stored_number.c
+    text_file.c)
 target_include_directories(cleave_sample_common PUBLIC ${PROJECT_SOURCE_DIR}/samples)
-target_link_libraries(cleave_sample_common PRIVATE PNG::PNG PUBLIC Threads::Threads m)
+target_link_libraries(cleave_sample_common PRIVATE PNG::PNG PUBLIC cleave_cli)
 
 add_library(cleave_sample_ranks STATIC launcher.c shared_file.c)
 target_link_libraries(cleave_sample_ranks PUBLIC cleave cleave_sample_common)

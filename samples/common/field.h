@@ -2,7 +2,7 @@
 #ifndef COMMON_FIELD_H
 #define COMMON_FIELD_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdint.h>
 

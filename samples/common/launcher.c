@@ -1,6 +1,6 @@
 #include "common/launcher.h"
 
-#include "common/flags.h"
+#include "cli/flags.h"
 
 #ifdef HAS_MPI
 #include <cleave/mpi.h>

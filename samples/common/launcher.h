@@ -2,7 +2,7 @@
 #ifndef COMMON_LAUNCHER_H
 #define COMMON_LAUNCHER_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <cleave/cleave.h>
 

@@ -1,6 +1,6 @@
 #include "common/npy.h"
 
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 #include "common/npy_file.h"
 
 /* Fortran order has z fastest. */

@@ -3,7 +3,7 @@
 #ifndef COMMON_SHARED_FILE_H
 #define COMMON_SHARED_FILE_H
 
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 
 #include <cleave/cleave.h>
 

@@ -2,7 +2,7 @@
 #ifndef COMMON_TEXT_FILE_H
 #define COMMON_TEXT_FILE_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 /* Reads UTF-8, or UTF-16 with a BOM, from a file or a pipe, and gives UTF-8 without a BOM. The
  * caller frees it. A failure's sentence does not name the file. */

@@ -45,6 +45,6 @@ int main()
     cleave_reduce_desc sum = {.operation = CLEAVE_SUM, .type = CLEAVE_FLOAT64};
     cleave_result total;
     check(cleave_array_reduce(numbers, &sum, &total));
-    std::printf("the sum is %.0f on %s\n", total.value, cleave_context_describe(context));
+    std::printf("the sum is %.0f on %s\n", total.value, cleave_context_description(context));
     cleave_context_destroy(context);
 }

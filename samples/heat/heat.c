@@ -43,7 +43,7 @@ int main(void)
         check(cleave_launch(diffuse, &launch));
     }
     check(cleave_array_download(u[STEPS % 2], plate));
-    printf("cooled to %.4f on %s\n", plate[NY / 2][NX / 2], cleave_context_describe(context));
+    printf("cooled to %.4f on %s\n", plate[NY / 2][NX / 2], cleave_context_description(context));
     cleave_context_destroy(context); /* and everything in it */
     return 0;
 }

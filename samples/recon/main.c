@@ -1,5 +1,5 @@
 /* cleave-recon: CT reconstruction across the partitions. */
-#include "common/flags.h"
+#include "cli/flags.h"
 #include "recon/command.h"
 
 #include <malloc.h>

@@ -1,6 +1,6 @@
 /* cleave-recon phantom */
-#include "common/atomic_file.h"
-#include "common/flags.h"
+#include "cli/atomic_file.h"
+#include "cli/flags.h"
 #include "recon/command.h"
 #include "recon/settings/paths.h"
 #include "recon/solver/phantom.h"

@@ -1,5 +1,5 @@
 /* cleave-recon INPUT */
-#include "common/flags.h"
+#include "cli/flags.h"
 #include "common/memory_limit.h"
 #include "recon/command.h"
 #include "recon/solver/reconstruction.h"
@@ -73,7 +73,7 @@ static void print_summary(const problem *task, double seconds)
            "%.2f s on %s, with at most %.0f MiB of host memory%s\n",
            task->asked->output, (int)size[0], (int)size[1], (int)size[2], task->whole.voxel,
            views->images, views->columns, views->rows, seconds,
-           cleave_context_describe(on->ranks ? on->ranks->devices : on->context),
+           cleave_context_description(on->ranks ? on->ranks->devices : on->context),
            ceil(peak / (1 << 20)), on->ranks ? " in a rank" : "");
 }
 

@@ -1,6 +1,6 @@
 #include "stencil/flag_values.h"
 
-#include "common/flags.h"
+#include "cli/flags.h"
 #include "stencil/files/checkpoint_header.h"
 #include "stencil/files/series.h"
 #include "stencil/files/vocabulary.h"

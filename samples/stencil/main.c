@@ -1,5 +1,5 @@
 /* cleave-stencil: stencil solvers that run across the partitions. */
-#include "common/flags.h"
+#include "cli/flags.h"
 #include "common/launcher.h"
 #include "stencil/preflight.h"
 #include "stencil/run.h"

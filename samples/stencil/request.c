@@ -1,6 +1,6 @@
 #include "stencil/request.h"
 
-#include "common/flags.h"
+#include "cli/flags.h"
 
 #include <errno.h>
 #include <string.h>

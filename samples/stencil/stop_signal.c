@@ -1,6 +1,6 @@
 #include "stencil/stop_signal.h"
 
-#include "common/drafts.h"
+#include "cli/drafts.h"
 #include "common/launcher.h"
 
 #include <signal.h>

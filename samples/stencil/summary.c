@@ -56,7 +56,7 @@ void summary_print(const job *work, const stepper *pace, double copy_rate)
            plural(steps));
     if (pace->first_step)
         printf(" after step %" PRIu64, pace->first_step);
-    printf(" in %.3g s on %s", pace->seconds, cleave_context_describe(pace->context));
+    printf(" in %.3g s on %s", pace->seconds, cleave_context_description(pace->context));
     if (pace->seconds > 0 && copy_rate > 0) {
         const double rate = problem_cells(posed) * (double)steps / pace->seconds,
                      percent = 100 * rate * status.bytes_per_cell / copy_rate;

@@ -40,6 +40,6 @@ int main(void)
     for (int i = 0; i < 24 * 40; i++)
         if (world[i / 40][i % 40])
             printf("(%d, %d) ", i % 40, i / 40);
-    printf("are alive on %s\n", cleave_context_describe(context));
+    printf("are alive on %s\n", cleave_context_description(context));
     cleave_context_destroy(context);
 }

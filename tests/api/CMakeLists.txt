@@ -1,7 +1,7 @@
 add_library(cleave_test_harness STATIC harness.c)
 target_link_libraries(cleave_test_harness PUBLIC cleave cleave_test_support)
 foreach(program blur compact flat3d heat2d life matmul smooth1d transpose wave3d)
-    cleave_embed_kernels(cleave_test_harness NAME ${program}_ptx SOURCE ../programs/${program}.cu)
+    cleave_embed_kernels(cleave_test_harness NAME ${program}_ptx SOURCE ${PROJECT_SOURCE_DIR}/samples/programs/${program}.cu)
 endforeach()
 cleave_embed_kernels(cleave_test_harness NAME kernels_ptx SOURCE kernels.cu)
 

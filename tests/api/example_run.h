@@ -3,7 +3,7 @@
 #define TESTS_API_EXAMPLE_RUN_H
 
 #include "api/harness.h"
-#include "infer/styles/examples.h"
+#include "launches/examples.h"
 
 typedef struct example_run {
     example launch;

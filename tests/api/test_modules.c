@@ -58,7 +58,7 @@ static void a_whole_program_and_a_ptx_file_load(void **state)
 {
     cleave_context *context = *state;
     cleave_module *module = NULL;
-    OK(cleave_module_load(context, test_source_path("tests/programs/heat2d.cu"), &module));
+    OK(cleave_module_load(context, test_source_path("samples/programs/heat2d.cu"), &module));
     assert_ptr_equal(test_kernel(module, "diffuse"), test_kernel(module, "_Z7diffusePKfPfiif"));
     OK(cleave_module_load(context, write_text("kernels.ptx", kernels_ptx), &module));
     cleave_array *variable = NULL;

@@ -36,7 +36,7 @@ static int write_sources(void **state)
              "uint16_t;'; for name in heat2d life heat3d saxpy transpose histogram blur compact; "
              "do echo \"#line 1 \\\"$name.cu\\\"\"; sed 's/^#include.*//; /^static uint32_t seed/,"
              "$d' '%s'/$name.cu; done; } >programs.cu; true",
-             test_source_path("samples"), test_source_path("tests/programs"));
+             test_source_path("samples"), test_source_path("samples/programs"));
     test_write_file(test_scratch_path("own.cu"), OWN_KERNELS, strlen(OWN_KERNELS));
     return shell(line);
 }

@@ -141,8 +141,8 @@ static census check_slices(const char *selector)
         skip();
     }
     OK(status);
-    print_message("%s\n", cleave_context_describe(context));
-    assert_contains(cleave_context_describe(context), " of one ");
+    print_message("%s\n", cleave_context_description(context));
+    assert_contains(cleave_context_description(context), " of one ");
     census work = {0};
     assert_slices_are_apart(context, &work);
 

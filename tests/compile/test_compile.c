@@ -52,7 +52,7 @@ static void host_code_decides_the_compiler(void **state)
     assert_compiles(NULL, COMPILE_NVRTC, "add.f16", .path = "kernels.cu");
     assert_compiles(NULL, COMPILE_CACHE, "add.f16", .path = "kernels.cu");
 
-    const char *program = test_source_path("tests/programs/heat2d.cu");
+    const char *program = test_source_path("samples/programs/heat2d.cu");
     assert_compiles(NULL, COMPILE_NVCC, ".entry _Z7diffusePKfPfiif", .path = program);
     assert_refused(nvrtc, CLEAVE_ERROR_COMPILE, "nvcc was not found", .path = program);
     assert_refused(&(toolchain){0}, CLEAVE_ERROR_NOT_FOUND, "no NVRTC", .path = program);

@@ -20,8 +20,8 @@ static inline int stored_by(cleave_context *context, cleave_kernel *kernel)
 
 static inline uint32_t registers_of(const cleave_kernel *kernel)
 {
-    cleave_kernel_needs needs;
-    OK(cleave_kernel_get_needs(kernel, &needs));
+    cleave_needs_info needs;
+    OK(cleave_kernel_needs(kernel, &needs));
     return needs.registers;
 }
 

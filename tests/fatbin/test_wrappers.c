@@ -249,8 +249,8 @@ static void count_release(void *bytes)
 static void an_extension_starts_once_and_ends_with_its_context(void **state)
 {
     (void)state;
-    static const cleave_extension counted = {sizeof(size_t), start_at_the_second_try,
-                                             count_release};
+    static const cleave_extension counted = {
+        .size = sizeof(size_t), .start = start_at_the_second_try, .release = count_release};
     cleave_context *owner = test_context(3);
     void *bytes[2] = {NULL};
     FAILS(CLEAVE_ERROR_CALLBACK, "not yet", cleave_context_extension(owner, &counted, &bytes[0]));

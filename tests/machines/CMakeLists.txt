@@ -1,7 +1,7 @@
 # The API's harness again, on the simulated CUDA runtime.
 add_library(cleave_machine_harness STATIC ../api/harness.c)
 target_link_libraries(cleave_machine_harness PUBLIC cleave_simulated cleave_test_support)
-cleave_embed_kernels(cleave_machine_harness NAME heat2d_ptx SOURCE ../programs/heat2d.cu)
+cleave_embed_kernels(cleave_machine_harness NAME heat2d_ptx SOURCE ${PROJECT_SOURCE_DIR}/samples/programs/heat2d.cu)
 
 cleave_add_test(machine_choices SOURCES test_choices.c LABELS sim
     USES cleave_machine_harness PkgConfig::HWLOC)

@@ -236,7 +236,7 @@ static void slices_get_work_in_proportion_to_their_size(void **state)
     load("one-gpu");
     cleave_context *context = NULL;
     OK(cleave_context_create(&(cleave_context_desc){.devices = "slices:16+96"}, &context));
-    assert_string_equal(cleave_context_describe(context),
+    assert_string_equal(cleave_context_description(context),
                         "(simulated) 2 slices of one NVIDIA H100 80GB HBM3, with 16+96 SMs");
     assert_int_equal(cleave_sim_live_objects().green_contexts, 2);
     check_bytes(context);
@@ -279,7 +279,7 @@ static void any_call_may_fail_while_slices_are_made(void **state)
         cleave_context *context = NULL;
         if (cleave_context_create(&(cleave_context_desc){.devices = "slices:16+96"}, &context) ==
             CLEAVE_OK)
-            assert_contains(cleave_context_describe(context), "2 slices");
+            assert_contains(cleave_context_description(context), "2 slices");
         finish(context);
     } while (cleave_sim_failed_call());
     assert_true(ordinal > 20);

@@ -46,9 +46,9 @@ static void limits_are_the_least_and_memory_is_the_sum(void **state)
     assert_int_equal(hardware().shared_bytes_per_block, 64 * 1024);
     assert_true(hardware().is_simulated);
 
-    cleave_kernel_needs needs;
+    cleave_needs_info needs;
     uint32_t blocks = 0;
-    assert_int_equal(cleave_kernel_get_needs(idle, &needs), CLEAVE_OK);
+    assert_int_equal(cleave_kernel_needs(idle, &needs), CLEAVE_OK);
     assert_int_equal(needs.registers, 64);
     assert_int_equal(needs.block_threads, 32768 / 64);
     assert_int_equal(cleave_kernel_occupancy(idle, 128, 0, &blocks), CLEAVE_OK);
@@ -73,7 +73,7 @@ static void a_limit_reaches_every_gpu(void **state)
     start("two-equal", "", (cleave_context_desc){.devices = "0,1"});
     uint64_t bytes = 0;
     assert_int_equal(cleave_context_set_limit(context, CLEAVE_LIMIT_HEAP, 1 << 25), CLEAVE_OK);
-    assert_int_equal(cleave_context_get_limit(context, CLEAVE_LIMIT_HEAP, &bytes), CLEAVE_OK);
+    assert_int_equal(cleave_context_limit(context, CLEAVE_LIMIT_HEAP, &bytes), CLEAVE_OK);
     assert_int_equal(bytes, 1 << 25);
     assert_int_equal(cleave_context_set_limit(context, (cleave_limit)3, 1), CLEAVE_ERROR_ARGUMENT);
 }

@@ -6,7 +6,7 @@ static void a_rank_exchanges_with_its_neighbours_alone(void **state)
     (void)state;
     trial run =
         trial_open(&(cleave_context_desc){.devices = "cpu:1", .ranks = cleave_dry_run(21, 64)});
-    assert_string_equal(cleave_context_describe(run.context),
+    assert_string_equal(cleave_context_description(run.context),
                         "(dry run) 64 CPU devices, in 64 ranks on 64 nodes");
     cleave_array_desc desc = {.shape = {16, 16, 16},
                               .tiles = &(cleave_tile_desc){.halo = {1, 1, 1}, .parts = {4, 4, 4}}};

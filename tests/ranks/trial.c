@@ -154,7 +154,7 @@ int trials_run(cleave_ranks ranks, uint32_t rank, const char *devices, const cha
         count++;
     }
     if (rank == 0)
-        printf("%d agree on %s\n", count, cleave_context_describe(together.context));
+        printf("%d agree on %s\n", count, cleave_context_description(together.context));
     trial_close(&alone);
     trial_close(&together);
     return count;

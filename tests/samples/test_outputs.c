@@ -1,5 +1,5 @@
 /* Output files: whole or absent. */
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 #include "common/npy.h"
 #include "support/testing.h"
 

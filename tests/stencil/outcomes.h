@@ -4,7 +4,7 @@
 
 #include "support/testing.h"
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #define assert_succeeds(call) assert_string_equal((call) ? "" : failure_message(), "")
 #define assert_refused(call, why) assert_contains((call) ? "it succeeded" : failure_message(), why)

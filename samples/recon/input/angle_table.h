@@ -2,7 +2,7 @@
 #ifndef RECON_INPUT_ANGLE_TABLE_H
 #define RECON_INPUT_ANGLE_TABLE_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
 #ifndef RECON_INPUT_LISTING_H
 #define RECON_INPUT_LISTING_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 #include "recon/input/names.h"
 
 #include <limits.h>

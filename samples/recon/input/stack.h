@@ -2,7 +2,7 @@
 #ifndef RECON_INPUT_STACK_H
 #define RECON_INPUT_STACK_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stddef.h>
 #include <stdint.h>

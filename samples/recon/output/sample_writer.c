@@ -1,6 +1,6 @@
 #include "recon/output/sample_writer.h"
 
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #ifndef RECON_OUTPUT_SAMPLE_WRITER_H
 #define RECON_OUTPUT_SAMPLE_WRITER_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdint.h>
 #include <stdio.h>

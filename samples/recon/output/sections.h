@@ -2,7 +2,7 @@
 #ifndef RECON_OUTPUT_SECTIONS_H
 #define RECON_OUTPUT_SECTIONS_H
 
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 
 enum {
     SECTION_MAX_SIDE = 1024,

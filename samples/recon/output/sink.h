@@ -2,7 +2,7 @@
 #ifndef RECON_OUTPUT_SINK_H
 #define RECON_OUTPUT_SINK_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <cleave/cleave.h>
 

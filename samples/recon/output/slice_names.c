@@ -1,7 +1,7 @@
 #include "recon/output/slice_names.h"
 
-#include "common/atomic_file.h"
-#include "common/flags.h"
+#include "cli/atomic_file.h"
+#include "cli/flags.h"
 #include "recon/output/tiff_header.h"
 
 #include <dirent.h>

@@ -3,7 +3,7 @@
 #ifndef RECON_OUTPUT_SLICE_NAMES_H
 #define RECON_OUTPUT_SLICE_NAMES_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdint.h>
 

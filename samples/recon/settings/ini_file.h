@@ -2,7 +2,7 @@
 #ifndef RECON_SETTINGS_INI_FILE_H
 #define RECON_SETTINGS_INI_FILE_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdio.h>
 

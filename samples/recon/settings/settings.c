@@ -1,5 +1,5 @@
 /* Gathers the settings from the flags and the files that they name. */
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 #include "recon/settings/ini_file.h"
 #include "recon/settings/layer.h"
 #include "recon/settings/paths.h"

@@ -2,7 +2,7 @@
 #ifndef RECON_SETTINGS_SETTINGS_H
 #define RECON_SETTINGS_SETTINGS_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef RECON_SETTINGS_VALUES_H
 #define RECON_SETTINGS_VALUES_H
 
-#include "common/flags.h"
+#include "cli/flags.h"
 
 enum {
     VALUE_TEXT_BYTES = 192

@@ -2,7 +2,7 @@
 #ifndef RECON_SOLVER_ORBIT_H
 #define RECON_SOLVER_ORBIT_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 enum {
     MOST_OPENINGS = 16

@@ -1,6 +1,6 @@
 #include "stencil/files/series.h"
 
-#include "common/flags.h"
+#include "cli/flags.h"
 #include "common/launcher.h"
 #include "common/shared_file.h"
 #include "stencil/files/array_output.h"

@@ -2,7 +2,7 @@
 #ifndef STENCIL_SOLVER_PROBLEM_H
 #define STENCIL_SOLVER_PROBLEM_H
 
-#include "common/failure.h"
+#include "cli/failure.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 /* Launches of the kernels in kernels/marches.cu: each with every unrolling and every share. */
-#include "table.h"
+#include "launches/table.h"
 
 #include <string.h>
 

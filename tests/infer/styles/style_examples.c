@@ -1,5 +1,5 @@
 /* Launches of the kernels in kernels/styles.cu, with a table for each of its headers. */
-#include "table.h"
+#include "launches/table.h"
 
 /* Of the plane in `nx` and `ny`, and of the line in `n`. */
 #define PLANE_TILES OVER_PLANE(nx, ny, 16, 16), ALONG_Y

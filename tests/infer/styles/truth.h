@@ -2,7 +2,7 @@
 #ifndef TESTS_INFER_STYLES_TRUTH_H
 #define TESTS_INFER_STYLES_TRUTH_H
 
-#include "binding.h"
+#include "launches/binding.h"
 
 #include "interpreter/interpreter.h"
 

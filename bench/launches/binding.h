@@ -1,6 +1,6 @@
 /* An example as the analysis takes it. Its arrays are the arguments', then the variables in use. */
-#ifndef TESTS_INFER_STYLES_BINDING_H
-#define TESTS_INFER_STYLES_BINDING_H
+#ifndef LAUNCHES_BINDING_H
+#define LAUNCHES_BINDING_H
 
 #include "examples.h"
 

@@ -1,4 +1,4 @@
-/* Every kernel of tests/programs, launched as its program launches it. */
+/* Every kernel of samples/programs, launched as its program launches it. */
 #include "table.h"
 
 enum {

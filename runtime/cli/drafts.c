@@ -1,4 +1,4 @@
-#include "common/drafts.h"
+#include "cli/drafts.h"
 
 #include <dirent.h>
 #include <errno.h>

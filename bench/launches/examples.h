@@ -1,6 +1,6 @@
 /* Launches as data: a kernel, its shape and arguments, and what splitting it should come to. */
-#ifndef TESTS_INFER_STYLES_EXAMPLES_H
-#define TESTS_INFER_STYLES_EXAMPLES_H
+#ifndef LAUNCHES_EXAMPLES_H
+#define LAUNCHES_EXAMPLES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -79,7 +79,7 @@ typedef struct example_sizes {
 /* Small, yet with at least seven blocks along the axis that is cut. */
 extern const example_sizes EVEN_SIZES, ODD_SIZES;
 
-/* The launches of kernels/programs.cu, styles.cu and marches.cu. False past the last. */
+/* The launches of programs.cu, and of the tests' styles.cu and marches.cu. False past the last. */
 bool program_example(const example_sizes *sizes, size_t index, example *launch);
 bool style_example(const example_sizes *sizes, size_t index, example *launch);
 bool march_example(const example_sizes *sizes, size_t index, example *launch);

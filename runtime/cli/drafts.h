@@ -1,7 +1,7 @@
 /* Names for unfinished files and folders, which are removed if SIGINT, SIGTERM or SIGHUP ends the
  * program. A signal that the program handles or ignores is left to it. */
-#ifndef COMMON_DRAFTS_H
-#define COMMON_DRAFTS_H
+#ifndef CLI_DRAFTS_H
+#define CLI_DRAFTS_H
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,9 +1,10 @@
 /* Command-line flags, from one table that feeds both the parser and the help. */
-#ifndef COMMON_FLAGS_H
-#define COMMON_FLAGS_H
+#ifndef CLI_FLAGS_H
+#define CLI_FLAGS_H
 
-#include "common/field.h"
+#include "cli/failure.h"
 
+#include <stdint.h>
 #include <stdio.h>
 
 /* Reads a flag's text into its value. A failure's sentence says what the text must be. */

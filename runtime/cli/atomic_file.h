@@ -1,9 +1,9 @@
 /* Output files that appear whole or not at all, and leave an earlier file alone until then. */
-#ifndef COMMON_ATOMIC_FILE_H
-#define COMMON_ATOMIC_FILE_H
+#ifndef CLI_ATOMIC_FILE_H
+#define CLI_ATOMIC_FILE_H
 
-#include "common/drafts.h"
-#include "common/failure.h"
+#include "cli/drafts.h"
+#include "cli/failure.h"
 
 #include <limits.h>
 #include <stdint.h>

@@ -11,84 +11,84 @@
 
 namespace blur_program
 {
-#include "../../../programs/blur.cu"
+#include "../../samples/programs/blur.cu"
 #undef CHECK
 } // namespace blur_program
 
 namespace compact_program
 {
-#include "../../../programs/compact.cu"
+#include "../../samples/programs/compact.cu"
 #undef CHECK
 } // namespace compact_program
 
 namespace flat3d_program
 {
-#include "../../../programs/flat3d.cu"
+#include "../../samples/programs/flat3d.cu"
 #undef CHECK
 } // namespace flat3d_program
 
 namespace heat2d_program
 {
-#include "../../../programs/heat2d.cu"
+#include "../../samples/programs/heat2d.cu"
 #undef CHECK
 } // namespace heat2d_program
 
 namespace heat3d_program
 {
-#include "../../../programs/heat3d.cu"
+#include "../../samples/programs/heat3d.cu"
 #undef CHECK
 } // namespace heat3d_program
 
 namespace histogram_program
 {
-#include "../../../programs/histogram.cu"
+#include "../../samples/programs/histogram.cu"
 #undef CHECK
 } // namespace histogram_program
 
 namespace life_program
 {
-#include "../../../programs/life.cu"
+#include "../../samples/programs/life.cu"
 #undef CHECK
 } // namespace life_program
 
 namespace matmul_program
 {
-#include "../../../programs/matmul.cu"
+#include "../../samples/programs/matmul.cu"
 #undef CHECK
 } // namespace matmul_program
 
 namespace poisson_program
 {
-#include "../../../programs/poisson.cu"
+#include "../../samples/programs/poisson.cu"
 #undef CHECK
 } // namespace poisson_program
 
 namespace saxpy_program
 {
-#include "../../../programs/saxpy.cu"
+#include "../../samples/programs/saxpy.cu"
 #undef CHECK
 } // namespace saxpy_program
 
 namespace smooth1d_program
 {
-#include "../../../programs/smooth1d.cu"
+#include "../../samples/programs/smooth1d.cu"
 #undef CHECK
 } // namespace smooth1d_program
 
 namespace spmv_program
 {
-#include "../../../programs/spmv.cu"
+#include "../../samples/programs/spmv.cu"
 #undef CHECK
 } // namespace spmv_program
 
 namespace transpose_program
 {
-#include "../../../programs/transpose.cu"
+#include "../../samples/programs/transpose.cu"
 #undef CHECK
 } // namespace transpose_program
 
 namespace wave3d_program
 {
-#include "../../../programs/wave3d.cu"
+#include "../../samples/programs/wave3d.cu"
 #undef CHECK
 } // namespace wave3d_program

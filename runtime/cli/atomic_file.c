@@ -1,4 +1,4 @@
-#include "common/atomic_file.h"
+#include "cli/atomic_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* In the tools a failure is `false`, returned, and a sentence, kept for the thread. */
-#ifndef COMMON_FAILURE_H
-#define COMMON_FAILURE_H
+#ifndef CLI_FAILURE_H
+#define CLI_FAILURE_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Shorthand for the tables of examples. Further fields of an argument may follow its value. */
-#ifndef TESTS_INFER_STYLES_TABLE_H
-#define TESTS_INFER_STYLES_TABLE_H
+#ifndef LAUNCHES_TABLE_H
+#define LAUNCHES_TABLE_H
 
 #include "examples.h"
 

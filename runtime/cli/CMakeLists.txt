@@ -1,0 +1,2 @@
+# What the command-line programs share. It uses nothing of the library.
+cleave_add_layer(cli SOURCES atomic_file.c drafts.c failure.c flags.c USES Threads::Threads m)
