@@ -26,7 +26,8 @@ function(cleave_add_test name)
     cleave_register_test(${name} COMMAND test_${name} LABELS ${arg_LABELS})
 endfunction()
 
-cleave_add_folders(simulator base topology ptx compile plan infer interpreter backend reduce api tiles)
+cleave_add_folders(simulator base topology ptx compile plan balance infer interpreter backend reduce
+    api tiles)
 add_subdirectory(fatbin)
 if(CLEAVE_BUILD_PROGRAMS)
     add_subdirectory(command)

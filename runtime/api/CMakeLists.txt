@@ -14,7 +14,8 @@ set_source_files_properties(status.c PROPERTIES
     COMPILE_DEFINITIONS "VERSION_TEXT=\"${PROJECT_VERSION}\"")
 # So that the libraries of a build find the headers as installed ones do.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-target_link_libraries(cleave_api PUBLIC cleave_exec cleave_compile cleave_infer ${CMAKE_DL_LIBS})
+target_link_libraries(cleave_api
+    PUBLIC cleave_balance cleave_compile cleave_exec cleave_infer ${CMAKE_DL_LIBS})
 
 # The tests link the same objects a second time, with the simulated CUDA runtime.
 function(cleave_add_api_library target)

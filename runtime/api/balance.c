@@ -1,10 +1,10 @@
 /* Setting and reading the shares. */
 #include "api/balance.h"
 
+#include "balance/shares.h"
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
-#include "plan/shares.h"
 #include "topology/speed.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #define API_BALANCE_H
 
 #include "api/uses.h"
-#include "plan/balancer.h"
+#include "balance/balancer.h"
 
 enum {
     MOST_PENDING_TIMINGS = 2 * RATED_KINDS * TIMINGS_A_ROUND

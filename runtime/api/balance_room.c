@@ -1,8 +1,8 @@
 /* Keeps each partition's share of the arrays within its memory. */
 #include "api/balance.h"
 
+#include "balance/shares.h"
 #include "base/numbers.h"
-#include "plan/shares.h"
 
 #include <math.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #define API_PAYOFF_H
 
 #include "api/objects.h"
-#include "plan/payoff.h"
+#include "balance/payoff.h"
 
 enum {
     /* Launches of a kernel are alike if their counts of threads have the same highest bit. */

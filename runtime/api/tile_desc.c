@@ -1,8 +1,8 @@
 /* Checks how the caller wants an array tiled, and has the tiles chosen. */
 #include "api/balance.h"
 
+#include "balance/shares.h"
 #include "base/numbers.h"
-#include "plan/shares.h"
 #include "plan/tiling.h"
 
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 #define PLAN_LAYOUT_H
 
 #include "plan/frame.h"
+#include "plan/weights.h"
 
 /* Cells from `low` up to `high`, which is left out. */
 typedef struct cell_box {
@@ -54,27 +55,6 @@ typedef struct cell_words {
 } cell_words;
 
 cell_words layout_cell_in_words(const array_layout *layout, uint64_t offset);
-
-/* The partitions, and the share of the work and of the data that each should get. */
-typedef struct partition_shares {
-    uint32_t count;
-    const uint64_t *weights;
-    /* Those of this process, for which alone it plans steps. Zeros for all. */
-    uint32_t first_own, end_own;
-} partition_shares;
-
-static inline bool shares_own(const partition_shares *shares, uint32_t index)
-{
-    return !shares->end_own || (index >= shares->first_own && index < shares->end_own);
-}
-
-static const uint64_t LARGEST_WEIGHT = (uint64_t)1 << 40;
-
-/* Moving fewer bytes is worth a busiest partition with this much more to do. */
-static const double TOLERATED_IMBALANCE = 1.25;
-
-/* Cuts `total` items by weight: partition p gets those from cuts[p] up to cuts[p + 1]. */
-void shares_cut(const partition_shares *shares, uint64_t total, uint64_t *cuts);
 
 /* For each partition, the bytes that go to it when nobody holds them yet. */
 region *layout_homes(arena *memory, const array_layout *layout, const partition_shares *shares);

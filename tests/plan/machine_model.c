@@ -254,6 +254,13 @@ void model_destroy(model *machine)
     arena_release(&machine->memory);
 }
 
+void model_finish(model *machine)
+{
+    model_drain(machine);
+    assert_int_equal(machine->wrong_bytes, 0);
+    model_destroy(machine);
+}
+
 static size_t step_behind(const model_call *call, size_t first_step, step_ref ref)
 {
     return ref.array == PLAN_NO_ARRAY ? first_step + ref.index

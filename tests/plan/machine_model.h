@@ -37,6 +37,8 @@ void model_create(model *machine, uint64_t seed, uint32_t partitions, bool equal
 /* Runs every waiting step, and compares all that each partition is said to hold with the truth. */
 void model_drain(model *machine);
 void model_destroy(model *machine);
+/* Both of those, and fails the test if a byte was wrong. */
+void model_finish(model *machine);
 
 /* `other` and `origin` name a copy's source. The plan stays valid until the model is destroyed. */
 const plan *model_transfer(model *machine, transfer_kind kind, uint32_t array, cell_box box,

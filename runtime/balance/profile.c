@@ -1,4 +1,4 @@
-#include "plan/profile.h"
+#include "balance/profile.h"
 
 #include <math.h>
 

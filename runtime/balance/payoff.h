@@ -3,8 +3,8 @@
  * Moving data to where the better way needs it may cost more than one launch saves. So a way is
  * taken at once only if it wins both comparisons; else, once the launches so far have lost as much
  * as the move costs. That never costs more than about twice what knowing the future would. */
-#ifndef PLAN_PAYOFF_H
-#define PLAN_PAYOFF_H
+#ifndef BALANCE_PAYOFF_H
+#define BALANCE_PAYOFF_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,8 +1,7 @@
 /* The choice between splitting and not, played out on a model of where the data is. */
-#include "plan/payoff.h"
+#include "balance/payoff.h"
+#include "base/numbers.h"
 #include "support/testing.h"
-
-static const uint64_t GIB = 1 << 30;
 
 typedef struct loop_model {
     payoff_ledger ledger;

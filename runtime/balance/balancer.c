@@ -1,7 +1,7 @@
-#include "plan/balancer.h"
+#include "balance/balancer.h"
 
+#include "balance/shares.h"
 #include "base/numbers.h"
-#include "plan/shares.h"
 
 #include <cleave/context.h>
 

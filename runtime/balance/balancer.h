@@ -3,11 +3,11 @@
  * Two rounds of timings that agree on a waste start a search. That first blames the devices'
  * speeds, and if that is not the cause, work that is uneven across the grid. It makes few moves,
  * and ends at the best shares that it has seen. Between searches the balancer rests. */
-#ifndef PLAN_BALANCER_H
-#define PLAN_BALANCER_H
+#ifndef BALANCE_BALANCER_H
+#define BALANCE_BALANCER_H
 
-#include "plan/profile.h"
-#include "plan/rates.h"
+#include "balance/profile.h"
+#include "balance/rates.h"
 
 typedef enum balancer_phase {
     BALANCER_LOOKING,    /* at a round that the host should not run far ahead of */

@@ -1,6 +1,6 @@
 /* Shares as fractions of the whole, and the limits on them. */
-#ifndef PLAN_SHARES_H
-#define PLAN_SHARES_H
+#ifndef BALANCE_SHARES_H
+#define BALANCE_SHARES_H
 
 #include <stdint.h>
 

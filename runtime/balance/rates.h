@@ -1,8 +1,8 @@
 /* How long each partition takes over each kind of launch, and the shares that would suit them all.
  *
  * Timings come in rounds, each of which asks for a few of every kind. */
-#ifndef PLAN_RATES_H
-#define PLAN_RATES_H
+#ifndef BALANCE_RATES_H
+#define BALANCE_RATES_H
 
 #include "base/arena.h"
 

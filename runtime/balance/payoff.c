@@ -1,4 +1,4 @@
-#include "plan/payoff.h"
+#include "balance/payoff.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-#include "plan/rates.h"
+#include "balance/rates.h"
 
+#include "balance/shares.h"
 #include "base/numbers.h"
-#include "plan/shares.h"
 
 #include <cleave/context.h>
 

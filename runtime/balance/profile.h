@@ -1,6 +1,6 @@
 /* How the work lies along the grid, as far as the latest rounds of timings show it. */
-#ifndef PLAN_PROFILE_H
-#define PLAN_PROFILE_H
+#ifndef BALANCE_PROFILE_H
+#define BALANCE_PROFILE_H
 
 #include "base/arena.h"
 

@@ -1,6 +1,6 @@
-#include "plan/shares.h"
+#include "balance/shares.h"
 
-#include "plan/layout.h"
+#include "plan/weights.h"
 
 #include <cleave/context.h>
 
