@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Each folder may include headers only of itself and of those before it.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
+
+layers=(base driver topology ptx compile plan infer interpreter backend reduce trace ranks exec api
+    mpi fatbin cudart cli command)
+found=0
+
+# forbid FOLDER NAME...
+forbid() {
+    local IFS='|'
+    if git grep -nE "^#include \"(\.\./)*(${*:2})/" -- "$1"; then
+        found=1
+    fi
+}
+
+for i in "${!layers[@]}"; do
+    forbid "runtime/${layers[i]}" "${layers[@]:i+1}" samples common recon stencil bench launches tests
+done
+forbid samples "${layers[@]/#cli/runtime}" bench launches tests support
+forbid bench tests support simulator
+((found == 0)) || {
+    echo "These includes run against the order of the layers." >&2
+    exit 1
+}

@@ -1,0 +1,25 @@
+# A user's project. It takes an installed cleave, or with CLEAVE_URL builds its own.
+cmake_minimum_required(VERSION 3.22)
+project(outside C)
+
+if(CLEAVE_URL)
+    include(FetchContent)
+    FetchContent_Declare(cleave GIT_REPOSITORY ${CLEAVE_URL} GIT_TAG ${CLEAVE_TAG})
+    FetchContent_MakeAvailable(cleave)
+else()
+    find_package(cleave 1.0 REQUIRED COMPONENTS mpi)
+endif()
+
+foreach(program glider glider_on_ranks)
+    add_executable(${program} glider.c)
+    target_compile_definitions(${program} PRIVATE EMBEDDED)
+    cleave_embed_kernels(${program} NAME life_ptx SOURCE life.cu)
+endforeach()
+target_link_libraries(glider PRIVATE cleave::cleave)
+target_link_libraries(glider_on_ranks PRIVATE cleave::mpi)
+target_compile_definitions(glider_on_ranks PRIVATE ON_RANKS)
+
+enable_language(CXX CUDA)
+add_executable(squares squares.cu)
+set_target_properties(squares PROPERTIES CUDA_ARCHITECTURES 75 CUDA_STANDARD 17)
+target_link_libraries(squares PRIVATE cleave::fatbin_record -s)
