@@ -73,28 +73,27 @@ cleave_status cleave_context_hardware_sized(cleave_context *context, cleave_hard
     for (uint32_t p = 0; p < core->partition_count; p++)
         take_least(&found, &core->partitions[p]);
     if (device_is_gpu(first))
-        TRY(engine_on_partitions(core, core->own->index, core->own->index + 1, ask_gpu, &found));
+        TRY(engine_on_any(core, ask_gpu, &found));
     write_sized(info, info_size, &found, sizeof found);
     return CLEAVE_OK;
 }
 
 cleave_status cleave_kernel_needs_sized(const cleave_kernel *kernel, cleave_needs_info *needs,
-                                            size_t needs_size)
+                                        size_t needs_size)
 {
     REQUIRE(kernel);
     REQUIRE(needs);
     const ptx_function *function = kernel->function;
     const uint32_t *bound = function->max_threads;
     bool on_gpus = device_is_gpu(kernel->module->context->core.partitions[0].device);
-    cleave_needs_info found = {.static_shared_bytes = on_gpus
-                                                            ? kernel->limits.static_shared_bytes
-                                                            : kernel->traits.static_shared_bytes,
-                                 .constant_bytes = kernel->limits.constant_bytes,
-                                 .local_bytes = kernel->limits.local_bytes,
-                                 .registers = kernel->limits.registers,
-                                 .block_threads = kernel->limits.block_threads,
-                                 .bound_threads = bound[0] * bound[1] * bound[2],
-                                 .ptx_architecture = kernel->module->parsed->target};
+    cleave_needs_info found = {.static_shared_bytes = on_gpus ? kernel->limits.static_shared_bytes
+                                                              : kernel->traits.static_shared_bytes,
+                               .constant_bytes = kernel->limits.constant_bytes,
+                               .local_bytes = kernel->limits.local_bytes,
+                               .registers = kernel->limits.registers,
+                               .block_threads = kernel->limits.block_threads,
+                               .bound_threads = bound[0] * bound[1] * bound[2],
+                               .ptx_architecture = kernel->module->parsed->target};
     memcpy(found.required_block, function->required_threads, sizeof found.required_block);
     memcpy(found.required_cluster, function->required_cluster, sizeof found.required_cluster);
     snprintf(found.name, sizeof found.name, "%s", kernel->name.text);
@@ -107,9 +106,8 @@ static cleave_status ask_all_ranks(cleave_context *context, partition_errand err
 {
     engine *core = &context->core;
     TRY(context_enter(context));
-    cleave_status status =
-        team_agree(core->ranks, (collective){.action = "ask the devices"},
-                   engine_on_partitions(core, 0, core->partition_count, errand, question));
+    cleave_status status = team_agree(core->ranks, (collective){.action = "ask the devices"},
+                                      engine_on_all(core, errand, question));
     engine_share_table(core, "ask the devices", answers, sizeof *answers);
     return context_leave(context, status);
 }
@@ -121,7 +119,7 @@ static cleave_status least_of_partitions(cleave_context *context, partition_erra
     TRY(check_outside_callback());
     TRY(failure_status(&core->trouble));
     TRY(core->ranks ? ask_all_ranks(context, errand, question, answers)
-                    : engine_on_partitions(core, 0, core->partition_count, errand, question));
+                    : engine_on_all(core, errand, question));
     *least = UINT64_MAX;
     for (uint32_t p = 0; p < core->partition_count; p++)
         *least = min_u64(*least, answers[p]);
@@ -198,8 +196,8 @@ cleave_status cleave_context_set_limit(cleave_context *context, cleave_limit lim
     /* A graph may hold on to the stack that it was built with. */
     replay_forget(core);
     if (status == CLEAVE_OK)
-        status = engine_on_partitions(core, 0, core->partition_count, set_limit_on,
-                                      &(limit_errand){.limit = limit, .wanted = bytes});
+        status =
+            engine_on_all(core, set_limit_on, &(limit_errand){.limit = limit, .wanted = bytes});
     return context_leave(context, status);
 }
 

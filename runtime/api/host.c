@@ -36,13 +36,13 @@ static cleave_status unpin(partition *part, void *user)
 static cleave_status allocate(cleave_context *context, uint64_t bytes, void **buffer)
 {
     span addresses = {0, bytes};
-    cleave_status status = engine_on_partitions(&context->core, 0, 1, pin, &addresses);
+    cleave_status status = engine_on_any(&context->core, pin, &addresses);
     if (status != CLEAVE_OK)
         return FAIL(status, "no host buffer of %s: %s", bytes_in_words(bytes).text,
                     error_message());
     host_buffer *entry = calloc(1, sizeof *entry);
     if (!entry) {
-        engine_on_partitions(&context->core, 0, 1, unpin, &(host_buffer){.addresses = addresses});
+        engine_on_any(&context->core, unpin, &(host_buffer){.addresses = addresses});
         return FAIL_NO_HOST_MEMORY();
     }
     entry->addresses = addresses;
@@ -68,7 +68,7 @@ cleave_status cleave_host_allocate(cleave_context *context, uint64_t bytes, void
 void host_buffer_free(cleave_context *context, host_buffer *buffer)
 {
     engine_wait(&context->core);
-    engine_on_partitions(&context->core, 0, 1, unpin, buffer);
+    engine_on_any(&context->core, unpin, buffer);
     LIST_REMOVE(buffer, link);
     free(buffer);
 }
@@ -123,7 +123,7 @@ static cleave_status enrol(cleave_context *context, registration wish)
     if (!entry)
         return FAIL_NO_HOST_MEMORY();
     *entry = (host_buffer){.addresses = wish.addresses, .is_registered = true};
-    cleave_status status = engine_on_partitions(&context->core, 0, 1, pin_in_place, &wish);
+    cleave_status status = engine_on_any(&context->core, pin_in_place, &wish);
     if (status == CLEAVE_OK)
         LIST_INSERT_HEAD(&context->host_buffers, entry, link);
     else

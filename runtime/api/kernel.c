@@ -32,8 +32,7 @@ static cleave_status find_on_all(cleave_kernel *kernel)
     kernel_limits limits[CLEAVE_MAX_PARTITIONS];
     TRY(team_agree(core->ranks,
                    (collective){"find kernel", kernel->name.text, hash_text(0, kernel->name.text)},
-                   engine_on_partitions(core, 0, core->partition_count, find_on,
-                                        &(find_errand){kernel, limits})));
+                   engine_on_all(core, find_on, &(find_errand){kernel, limits})));
     engine_share_table(core, "compare the kernel's limits", limits, sizeof *limits);
     const uint32_t *most = kernel->function->max_threads;
     uint64_t threads = most[0] ? (uint64_t)most[0] * most[1] * most[2] : UINT32_MAX;

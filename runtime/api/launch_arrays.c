@@ -139,8 +139,8 @@ static cleave_status reach_outside(launch_job *job, word stray, bool is_certain)
     const host_buffer *buffer = host_buffer_at(job->call.context, stray.value);
     if (buffer)
         ARENA_PUSH(&job->call.scratch, &job->host_buffers, buffer->addresses);
-    if (buffer || engine_on_partitions(&job->call.context->core, 0, 1, probe_address,
-                                       &stray.value) == CLEAVE_OK) {
+    if (buffer ||
+        engine_on_any(&job->call.context->core, probe_address, &stray.value) == CLEAVE_OK) {
         job->synchronous = true;
         restrict_to(job, PLACE_ON_THE_FIRST, "it is given a pointer to memory outside the arrays");
     } else if (is_certain && job->desc.allows_stray_pointers) {

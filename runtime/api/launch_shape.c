@@ -105,6 +105,6 @@ cleave_status launch_check_shape(launch_job *job)
     TRY(check_directives(job));
     /* Inside cleave_each this is the worker, and the driver's own refusal will do. */
     if (kernel->traits.needs_cooperative_launch && !callback_lane())
-        TRY(engine_on_partitions(&job->call.context->core, 0, 1, check_residency, job));
+        TRY(engine_on_any(&job->call.context->core, check_residency, job));
     return CLEAVE_OK;
 }

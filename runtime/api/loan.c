@@ -137,8 +137,7 @@ static cleave_status take_event(partition *part, void *user)
 static cleave_status record_on_stream(const cleave_array *array, handover *given)
 {
     partition *part = given->part;
-    TRY(engine_on_partitions(&array->context->core, part->index, part->index + 1, take_event,
-                             &given->event));
+    TRY(engine_on_one(&array->context->core, part->index, take_event, &given->event));
     cleave_status status =
         part->ops->foreign->event_record(part->port, given->event, array->lent_stream);
     if (status != CLEAVE_OK)

@@ -164,7 +164,7 @@ static cleave_status load_code(cleave_module *module, load_errand *errand)
     if (!module->loaded)
         return FAIL_NO_HOST_MEMORY();
     /* The first alone, so that the others find its machine code in the driver's cache. */
-    TRY(engine_on_partitions(core, 0, core->own->index + 1, load_on, errand));
+    TRY(engine_on_one(core, core->own->index, load_on, errand));
     return engine_on_partitions(core, core->own->index + 1, core->partition_count, load_on, errand);
 }
 
@@ -256,7 +256,7 @@ void module_free(cleave_module *module)
         for (size_t i = 0; i < module->parsed->function_count; i++)
             if (module->kernels[i])
                 kernel_release(module->kernels[i]);
-        engine_on_partitions(core, 0, core->partition_count, unload_on, module);
+        engine_on_all(core, unload_on, module);
     }
     LIST_REMOVE(module, link);
     ptx_shifted_destroy(module->shifted);

@@ -52,7 +52,7 @@ void state_free(cleave_state *state)
     engine *core = &state->context->core;
     engine_wait(core);
     if (state->release)
-        engine_on_partitions(core, 0, core->partition_count, release_on, state);
+        engine_on_all(core, release_on, state);
     LIST_REMOVE(state, link);
     free(state);
 }

@@ -135,8 +135,7 @@ static cleave_status furnish(engine *core, exec_array *array, const array_origin
     TRY(planner_first_state(core->plans, &array->layout, origin->holders, &array->state));
     TRY(array_place(core, array));
     if (array->layout.tiles)
-        TRY(engine_on_partitions(core, 0, core->partition_count, write_constants,
-                                 &(constants_errand){array, origin->constants}));
+        TRY(engine_on_all(core, write_constants, &(constants_errand){array, origin->constants}));
     return enlist(core, array);
 }
 
@@ -170,7 +169,7 @@ void array_close(engine *core, exec_array *array)
         engine_wait(core);
     delist(core, array);
     if (!array->stores[0].borrowed)
-        engine_on_partitions(core, 0, core->partition_count, free_storage, array);
+        engine_on_all(core, free_storage, array);
     planner_release_state(core->plans, array->state);
     free(array->marks);
     free(array->stores);

@@ -16,7 +16,7 @@ static cleave_status trim_storages(partition *part, void *user)
 static void free_stale_pages(engine *core)
 {
     spares_free(core);
-    engine_on_partitions(core, 0, core->partition_count, trim_storages, core);
+    engine_on_all(core, trim_storages, core);
     for (size_t i = 0; i < core->array_count; i++)
         memset(core->arrays[i]->backed_for, 0, sizeof core->arrays[i]->backed_for);
 }
@@ -187,5 +187,5 @@ cleave_status array_grant(engine *core, exec_array *array, uint32_t reader, uint
         (array->stores[owner].readers >> device & 1))
         return CLEAVE_OK;
     grant_errand errand = {.devices = core->chosen.devices, .array = array, .reader = device};
-    return engine_on_partitions(core, owner, owner + 1, grant_storage, &errand);
+    return engine_on_one(core, owner, grant_storage, &errand);
 }

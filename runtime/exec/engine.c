@@ -100,7 +100,7 @@ static cleave_status start_partitions(engine *core)
                                   cpus_allowed() / list->ranks_on_own_cpus));
     for (partition *part = core->own; part < core->own_end; part++)
         TRY(worker_start(&part->issuer, "part", part->index));
-    TRY(engine_on_partitions(core, 0, list->count, partition_open, NULL));
+    TRY(engine_on_all(core, partition_open, NULL));
     TRY(replay_start(core));
     return plan_with_equal_shares(core);
 }

@@ -77,6 +77,23 @@ typedef cleave_status (*partition_errand)(partition *part, void *user);
 cleave_status engine_on_partitions(engine *core, uint32_t first, uint32_t end,
                                    partition_errand errand, void *user);
 
+static inline cleave_status engine_on_all(engine *core, partition_errand errand, void *user)
+{
+    return engine_on_partitions(core, 0, core->partition_count, errand, user);
+}
+
+static inline cleave_status engine_on_one(engine *core, uint32_t index, partition_errand errand,
+                                          void *user)
+{
+    return engine_on_partitions(core, index, index + 1, errand, user);
+}
+
+/* For what any device can do. Partition 0 would not do: it may be another rank's. */
+static inline cleave_status engine_on_any(engine *core, partition_errand errand, void *user)
+{
+    return engine_on_one(core, core->own->index, errand, user);
+}
+
 /* Waits for all work on the devices of partitions first to end - 1, the program's own too. */
 cleave_status engine_settle(engine *core, uint32_t first, uint32_t end);
 

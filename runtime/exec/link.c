@@ -93,7 +93,7 @@ static cleave_status dismantle_end(partition *part, void *user)
 
 static cleave_status on_end(link_rig *rig, const link_end *end, partition_errand errand, void *user)
 {
-    return engine_on_partitions(rig->core, end->part->index, end->part->index + 1, errand, user);
+    return engine_on_one(rig->core, end->part->index, errand, user);
 }
 
 static cleave_status wait_for_move(const link_move *move)

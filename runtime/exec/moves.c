@@ -70,8 +70,7 @@ static cleave_status prepare_move(submission *job, const plan_step *step, const 
         return step_is_between_partitions(step) ? partition_prepare_sending(source) : CLEAVE_OK;
     }
     if (!partition_ring_suits(source, ring_of(step), bytes))
-        TRY(engine_on_partitions(job->core, 0, job->core->partition_count, grow_host_ring,
-                                 job->steps));
+        TRY(engine_on_all(job->core, grow_host_ring, job->steps));
     return partition_prepare_copier(source);
 }
 
@@ -85,7 +84,7 @@ cleave_status moves_prepare(submission *job, const plan_step *step)
 {
     uint32_t here = step->partition;
     if (step->kind == STEP_FOLD && !job->core->partitions[here].folds.kernel)
-        TRY(engine_on_partitions(job->core, here, here + 1, open_folder, NULL));
+        TRY(engine_on_one(job->core, here, open_folder, NULL));
     for (size_t i = 0; i < step->moves.count; i++)
         TRY((move_is_mail(job->core, step, &step->moves.items[i]) ? mail_prepare : prepare_move)(
             job, step, &step->moves.items[i]));

@@ -66,7 +66,7 @@ cleave_status observer_start(engine *core, const char *trace, bool keeps_content
     self->has_tool = ranges_are_wanted();
     if (!trace)
         return CLEAVE_OK;
-    TRY(engine_on_partitions(core, 0, core->partition_count, open_clock, self));
+    TRY(engine_on_all(core, open_clock, self));
     for (int i = 0; i < PARTITION_LANES; i++)
         self->lane_names[i] =
             core->ranks || i < DEVICE_LANES || i >= ISSUER_LANES ? LANE_NAMES[i] : NULL;
@@ -91,7 +91,7 @@ void observer_stop(engine *core)
     if (!self)
         return;
     timeline_close(self->trace);
-    engine_on_partitions(core, 0, core->partition_count, close_clock, self);
+    engine_on_all(core, close_clock, self);
     core->observer = NULL;
     free(self);
 }

@@ -32,7 +32,7 @@ cleave_status reduction_prepare(submission *job, const plan_step *step)
 {
     partition *part = &job->core->partitions[step->partition];
     if (!part->reductions)
-        TRY(engine_on_partitions(job->core, part->index, part->index + 1, open_reducer, NULL));
+        TRY(engine_on_one(job->core, part->index, open_reducer, NULL));
     TRY(partition_prepare_ring(part, RING_STEPS, sizeof(reduce_partial)));
     return partition_prepare_copier(part);
 }

@@ -82,7 +82,7 @@ static cleave_status measure(engine *core, const direction *one, link_figures *f
 static cleave_status probe(engine *core, direction *one)
 {
     one->peer = core->partitions[one->owner].device;
-    TRY(engine_on_partitions(core, one->reader, one->reader + 1, reach_peer, one));
+    TRY(engine_on_one(core, one->reader, reach_peer, one));
     if (one->access == PEER_INCAPABLE || one->access == PEER_REFUSED) {
         one->way = one->access == PEER_REFUSED ? ROUTE_REFUSED : ROUTE_NO_ACCESS;
         return CLEAVE_OK;
@@ -110,7 +110,7 @@ static void close_link(engine *core, direction both[2])
 {
     for (int i = 0; i < 2; i++)
         if (both[i].access == PEER_ENABLED)
-            engine_on_partitions(core, both[i].reader, both[i].reader + 1, leave_peer, &both[i]);
+            engine_on_one(core, both[i].reader, leave_peer, &both[i]);
 }
 
 static cleave_status open_link(engine *core, uint32_t one, uint32_t other)

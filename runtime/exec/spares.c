@@ -41,7 +41,7 @@ static void free_from(engine *core, spare **link)
         /* A step that was passed over vouches for none of those that it should have followed. */
         if (core->trouble.happened)
             engine_wait(core);
-        engine_on_partitions(core, 0, core->partition_count, free_storage, (*link)->stores);
+        engine_on_all(core, free_storage, (*link)->stores);
         forget(link);
     }
 }

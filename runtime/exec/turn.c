@@ -240,7 +240,7 @@ static cleave_status add_step(maker *work)
     if (work->step->kind == STEP_PIECE)
         add_piece(work);
     else if (work->step->kind == STEP_REDUCE)
-        TRY(engine_on_partitions(work->job->core, here, here + 1, add_reduction, work));
+        TRY(engine_on_one(work->job->core, here, add_reduction, work));
     else if (step_is_between_partitions(work->step))
         TRY(add_moves(work));
     else
@@ -279,7 +279,7 @@ cleave_status turn_make(turn *self, const submission *job, arena *scratch,
         return FAIL(CLEAVE_ERROR_LIMIT, "it stages %s", bytes_in_words(self->staged_bytes).text);
     for (uint32_t p = 0; p < core->partition_count; p++)
         if (work.packed_at[p])
-            TRY(engine_on_partitions(core, p, p + 1, pin_buffer, &work));
+            TRY(engine_on_one(core, p, pin_buffer, &work));
     for (work.step = steps->steps; work.step < steps->steps + steps->step_count; work.step++)
         TRY(add_step(&work));
     return CLEAVE_OK;
