@@ -80,7 +80,7 @@ static cleave_status open_array(cleave_array *array, const cleave_array_desc *de
                     bytes_in_words(bytes).text, core->chosen.description,
                     bytes_in_words(total_capacity(core)).text);
     cleave_tile_desc tiles;
-    TRY(read_sized(&tiles, sizeof tiles, desc->tiles, tile_desc_size, "cleave_tile_desc"));
+    TRY_READ_DESC(cleave_tile_desc, &tiles, desc->tiles, tile_desc_size);
     TRY(balance_expect_array(array->context, bytes));
     if (desc->tiles)
         TRY(array_choose_tiles(array, &tiles));

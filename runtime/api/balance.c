@@ -112,9 +112,8 @@ static cleave_status set_shares(cleave_context *context, const cleave_shares_des
     context_balance *balance = context->balance;
     size_t list_bytes = context->core.partition_count * sizeof(double);
     TRY(failure_status(&context->core.trouble));
-    if ((unsigned)desc->balance > CLEAVE_BALANCE_FIXED || desc->reserved)
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "the balance %d is no cleave_balance, or a reserved field is set",
+    if ((unsigned)desc->balance > CLEAVE_BALANCE_FIXED)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "the balance %d is no cleave_balance",
                     (int)desc->balance);
     given_list shares = {0};
     given_list caps = {0};
@@ -228,7 +227,7 @@ cleave_status cleave_context_set_shares_sized(cleave_context *context,
 {
     REQUIRE(context);
     cleave_shares_desc wish;
-    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_shares_desc"));
+    TRY_READ_DESC(cleave_shares_desc, &wish, desc, desc_size);
     TRY(context_enter(context));
     return context_leave(context, set_shares(context, &wish));
 }

@@ -104,10 +104,8 @@ static cleave_status read_wishes(cleave_context *context, const cleave_context_d
         if (!context->cache_dir)
             return FAIL_NO_HOST_MEMORY();
     }
-    if ((unsigned)desc->split > CLEAVE_SPLIT_AUTO || desc->reserved)
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "the split %d is no cleave_split, or a reserved field is set",
-                    (int)desc->split);
+    if ((unsigned)desc->split > CLEAVE_SPLIT_AUTO)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "the split %d is no cleave_split", (int)desc->split);
     /* That goes by times, on which ranks would not agree. */
     context->splits_only_if_it_pays =
         !context->core.ranks &&
@@ -172,7 +170,7 @@ cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_
 {
     REQUIRE(context);
     cleave_context_desc wish;
-    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_context_desc"));
+    TRY_READ_DESC(cleave_context_desc, &wish, desc, desc_size);
     cleave_context *created = calloc(1, sizeof *created);
     if (!created)
         return FAIL_NO_HOST_MEMORY();

@@ -10,6 +10,19 @@ enum {
     MOST_ARGUMENTS = 1 << 15
 };
 
+static cleave_status resize_args(array_call *call, const cleave_arg **list, size_t count,
+                                 size_t arg_size)
+{
+    cleave_arg *ours = ARENA_NEW(&call->scratch, cleave_arg, count);
+    if (!ours)
+        return FAIL_NO_HOST_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        TRY(read_sized(&ours[i], sizeof *ours, (const char *)*list + i * arg_size, arg_size,
+                       "cleave_arg"));
+    *list = ours;
+    return CLEAVE_OK;
+}
+
 cleave_status call_read_args(array_call *call, const cleave_arg **list, size_t count,
                              size_t arg_size, const char *name)
 {
@@ -19,15 +32,10 @@ cleave_status call_read_args(array_call *call, const cleave_arg **list, size_t c
     if (count > MOST_ARGUMENTS)
         return FAIL(CLEAVE_ERROR_LIMIT, "it has %zu %s, but may have at most %d", count, name,
                     MOST_ARGUMENTS);
-    if (arg_size == sizeof(cleave_arg))
-        return CLEAVE_OK;
-    cleave_arg *ours = ARENA_NEW(&call->scratch, cleave_arg, count);
-    if (!ours)
-        return FAIL_NO_HOST_MEMORY();
+    if (arg_size != sizeof(cleave_arg))
+        TRY(resize_args(call, list, count, arg_size));
     for (size_t i = 0; i < count; i++)
-        TRY(read_sized(&ours[i], sizeof *ours, (const char *)*list + i * arg_size, arg_size,
-                       "cleave_arg"));
-    *list = ours;
+        TRY(CHECK_RESERVED(cleave_arg, &(*list)[i]));
     return CLEAVE_OK;
 }
 

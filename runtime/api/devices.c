@@ -21,7 +21,7 @@ static cleave_status select_as_asked(const cleave_devices_desc *desc, size_t des
                                      selection_request request, selection *chosen)
 {
     cleave_devices_desc wish;
-    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_devices_desc"));
+    TRY_READ_DESC(cleave_devices_desc, &wish, desc, desc_size);
     TRY(settings_check());
     request.selector = wish.devices ? wish.devices : setting_text(SETTING_DEVICES);
     request.least_architecture = wish.least_architecture;

@@ -153,7 +153,7 @@ cleave_status cleave_each_sized(cleave_context *context, const cleave_each_desc 
     REQUIRE(context);
     REQUIRE(desc);
     each_job job = {.call = {.context = context, .by_boxes = true}};
-    TRY(read_sized(&job.desc, sizeof job.desc, desc, desc_size, "cleave_each_desc"));
+    TRY_READ_DESC(cleave_each_desc, &job.desc, desc, desc_size);
     OBSERVE_CALL(&context->core, "each", label_of(&job.desc));
     bool lends_user = job.desc.user && !job.desc.user_size;
     call_ticket stub = {.wanted = job.desc.ticket,

@@ -167,7 +167,7 @@ cleave_status cleave_explain_sized(cleave_kernel *kernel, const cleave_launch_de
     cleave_context *context = kernel->module->context;
     rehearsal run = {.kernel = kernel, .arg_size = arg_size};
     cleave_explain_desc wish;
-    TRY(read_sized(&run.desc, sizeof run.desc, launch, launch_size, "cleave_launch_desc"));
+    TRY_READ_DESC(cleave_launch_desc, &run.desc, launch, launch_size);
     TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_explain_desc"));
     if (wish.loads && wish.load_count != context->core.partition_count)
         return FAIL(CLEAVE_ERROR_ARGUMENT,

@@ -177,7 +177,7 @@ cleave_status cleave_launch_sized(cleave_kernel *kernel, const cleave_launch_des
     cleave_context *context = kernel->module->context;
     OBSERVE_CALL(&context->core, "launch", kernel->name.text);
     launch_job job = {.kernel = kernel, .call.context = context};
-    TRY(read_sized(&job.desc, sizeof job.desc, desc, desc_size, "cleave_launch_desc"));
+    TRY_READ_DESC(cleave_launch_desc, &job.desc, desc, desc_size);
     call_ticket stub = {.wanted = job.desc.ticket};
     TRY(context_enter(context));
     cleave_status status = context_leave(context, launch(&job, arg_size, &stub));

@@ -286,7 +286,7 @@ static cleave_status run(cleave_context *context, const cleave_memory_desc *desc
     REQUIRE(context);
     REQUIRE(desc);
     cleave_memory_desc wish;
-    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_memory_desc"));
+    TRY_READ_DESC(cleave_memory_desc, &wish, desc, desc_size);
     memory_job job = {.context = context, .value = is_fill ? &wish.value : NULL};
     call_ticket stub = {.wait = wish.deferred ? WAIT_FOR_HOST_LANES : WAIT_FOR_THE_END};
     TRY(context_enter(context));

@@ -187,9 +187,9 @@ static cleave_status check_options(const cleave_module_desc *desc)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the module's `max_registers` is %u, past the most, %d",
                     desc->max_registers, CLEAVE_MAX_REGISTERS);
     if ((unsigned)desc->optimization > CLEAVE_OPTIMIZATION_SOME ||
-        (unsigned)desc->load_cache > CLEAVE_LOAD_CACHE_ALL || desc->reserved)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "the module's `optimization` or `load_cache` is none of "
-                                           "its constants, or a reserved field is set");
+        (unsigned)desc->load_cache > CLEAVE_LOAD_CACHE_ALL)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "the module's `optimization` or `load_cache` is none of its constants");
     return CLEAVE_OK;
 }
 
@@ -221,7 +221,7 @@ cleave_status cleave_module_create_sized(cleave_context *context, const cleave_m
     REQUIRE(desc);
     REQUIRE(module);
     cleave_module_desc wish;
-    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_module_desc"));
+    TRY_READ_DESC(cleave_module_desc, &wish, desc, desc_size);
     TRY(check_options(&wish));
     OBSERVE_CALL(&context->core, "load module", wish.path);
     ptx_module *parsed = NULL;

@@ -2,6 +2,7 @@
 #ifndef API_OBJECTS_H
 #define API_OBJECTS_H
 
+#include "api/sized.h"
 #include "exec/observer.h"
 
 #include <cleave/cleave.h>
@@ -147,11 +148,6 @@ static inline call_ticket ticket_or_block(cleave_ticket **wanted)
 cleave_status submit_call(cleave_context *context, exec_call *call, call_ticket *stub);
 /* After that, without the lock, whatever the status was. */
 cleave_status finish_call(call_ticket *stub, cleave_status status);
-
-/* Copies a struct of the caller's size into one of ours, and back. */
-cleave_status read_sized(void *ours, size_t our_size, const void *theirs, size_t their_size,
-                         const char *name);
-void write_sized(void *theirs, size_t their_size, const void *ours, size_t our_size);
 
 static inline char axis_name(int axis)
 {

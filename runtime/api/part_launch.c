@@ -55,7 +55,7 @@ cleave_status cleave_part_launch_sized(const cleave_part *part, cleave_kernel *k
     REQUIRE(kernel);
     REQUIRE(desc);
     launch_job job = {.kernel = kernel, .call.context = kernel->module->context};
-    TRY(read_sized(&job.desc, sizeof job.desc, desc, desc_size, "cleave_launch_desc"));
+    TRY_READ_DESC(cleave_launch_desc, &job.desc, desc, desc_size);
     cleave_status status = launch_here(&job, part, arg_size);
     arena_release(&job.call.scratch);
     return name_refusal(job.call.context, status, "kernel ", kernel->name.text);

@@ -187,7 +187,7 @@ static cleave_status run(transfer_kind kind, cleave_array *array, const void *wi
 {
     OBSERVE_CALL(&array->context->core, ACTIONS[kind], array->base.label);
     cleave_transfer_desc wish;
-    TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_transfer_desc"));
+    TRY_READ_DESC(cleave_transfer_desc, &wish, desc, desc_size);
     call_ticket stub = ticket_or_block(wish.ticket);
     TRY(context_enter(array->context));
     return finish_call(&stub,
