@@ -62,8 +62,10 @@ static cleave_status open_with_edges_of(cleave_array *array, const cleave_array 
         &(array_origin){.holders = holders, .constants = {edges[0], edges[1], edges[2]}});
 }
 
+/* A large array costs only addresses until it is written, so one that is only explained need not
+ * fit. */
 static cleave_status open_array(cleave_array *array, const cleave_array_desc *desc,
-                                size_t tile_desc_size)
+                                size_t tile_desc_size, bool must_fit)
 {
     engine *core = &array->context->core;
     char *label = array->base.label;
@@ -75,13 +77,15 @@ static cleave_status open_array(cleave_array *array, const cleave_array_desc *de
         snprintf(label, ARRAY_LABEL_BYTES, "array %" PRIu64, number);
     TRY(read_layout(desc, label, &array->base.layout));
     uint64_t bytes = layout_bytes(&array->base.layout);
-    if (bytes > total_capacity(core))
+    const bool fits = bytes <= total_capacity(core);
+    if (must_fit && !fits)
         return FAIL(CLEAVE_ERROR_MEMORY, "`%s` needs %s, but %s can hold %s in all", label,
                     bytes_in_words(bytes).text, core->chosen.description,
                     bytes_in_words(total_capacity(core)).text);
     cleave_tile_desc tiles;
     TRY_READ_DESC(cleave_tile_desc, &tiles, desc->tiles, tile_desc_size);
-    TRY(balance_expect_array(array->context, bytes));
+    if (fits)
+        TRY(balance_expect_array(array->context, bytes));
     if (desc->tiles)
         TRY(array_choose_tiles(array, &tiles));
     TRY(open_with_edges_of(array, array,
@@ -116,27 +120,43 @@ cleave_status array_create_helper(const cleave_array *owner, array_layout layout
     return status;
 }
 
-cleave_status cleave_array_create_sized(cleave_context *context, const cleave_array_desc *desc,
-                                        size_t desc_size, size_t tile_desc_size,
-                                        cleave_array **array)
+static cleave_status create(cleave_context *context, const cleave_array_desc *desc,
+                            size_t desc_size, size_t tile_desc_size, bool must_fit,
+                            cleave_array **array)
 {
     REQUIRE(context);
     REQUIRE(desc);
     REQUIRE(array);
     cleave_array_desc wish;
     TRY(read_sized(&wish, sizeof wish, desc, desc_size, "cleave_array_desc"));
+    if (wish.tiles && !must_fit)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "tiles have their memory from the start: use cleave_array_create");
     OBSERVE_CALL(&context->core, "create array", wish.label);
     TRY(context_enter(context));
     cleave_array *created = calloc(1, sizeof *created);
     if (!created)
         return context_leave(context, FAIL_NO_HOST_MEMORY());
     created->context = context;
-    cleave_status status = open_array(created, &wish, tile_desc_size);
+    cleave_status status = open_array(created, &wish, tile_desc_size, must_fit);
     if (status == CLEAVE_OK)
         *array = created;
     else
         forget(created);
     return context_leave(context, status);
+}
+
+cleave_status cleave_array_create_sized(cleave_context *context, const cleave_array_desc *desc,
+                                        size_t desc_size, size_t tile_desc_size,
+                                        cleave_array **array)
+{
+    return create(context, desc, desc_size, tile_desc_size, true, array);
+}
+
+cleave_status cleave_explain_array_sized(cleave_context *context, const cleave_array_desc *desc,
+                                         size_t desc_size, cleave_array **array)
+{
+    return create(context, desc, desc_size, 0, false, array);
 }
 
 void array_free(cleave_array *array)
