@@ -1,6 +1,6 @@
 add_library(cleave_api OBJECT
     array.c balance.c balance_arrays.c balance_room.c balance_tiles.c balance_timing.c boxes.c
-    context.c declarations.c devices.c devices_table.c each.c explain.c
+    context.c declarations.c devices.c devices_table.c each.c entry.c explain.c
     explain_loops.c explain_moves.c explain_numbers.c explain_pieces.c explain_region.c
     explain_rehearsal.c explain_slabs.c extension.c hardware.c headers.c host.c host_call.c kernel.c
     launch.c launch_arguments.c launch_arrays.c launch_inference.c launch_report.c launch_shape.c

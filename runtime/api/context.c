@@ -1,7 +1,6 @@
 #include "api/balance.h"
 
 #include "api/ranks.h"
-#include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
 #include "exec/replay.h"
@@ -11,68 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local bool inside_callback;
-static _Thread_local const lane *lane_of_callback;
-
-void callback_begin(const lane *queue)
-{
-    inside_callback = true;
-    lane_of_callback = queue;
-}
-
-const lane *callback_lane(void)
-{
-    return inside_callback ? lane_of_callback : NULL;
-}
-
-void callback_end(void)
-{
-    inside_callback = false;
-}
-
-cleave_status check_outside_callback(void)
-{
-    if (inside_callback)
-        return FAIL(CLEAVE_ERROR_ARGUMENT, "cleave cannot be called from inside its own callback");
-    return CLEAVE_OK;
-}
-
-cleave_status name_refusal(const cleave_context *context, cleave_status status, const char *kind,
-                           const char *name)
-{
-    if (status == CLEAVE_OK)
-        return CLEAVE_OK;
-    TRY(failure_status(&context->core.trouble));
-    return FAIL(status, "%s%s: %s", kind, name, error_message());
-}
-
 cleave_status check_partition(const cleave_context *context, size_t index)
 {
     if (index >= context->core.partition_count)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "there is no partition %zu: the context has %u", index,
                     context->core.partition_count);
     return CLEAVE_OK;
-}
-
-cleave_status context_enter(cleave_context *context)
-{
-    TRY(check_outside_callback());
-    pthread_mutex_lock(&context->lock);
-    return CLEAVE_OK;
-}
-
-cleave_status context_leave(cleave_context *context, cleave_status status)
-{
-    pthread_mutex_unlock(&context->lock);
-    return status;
-}
-
-bool context_enter_or_warn(cleave_context *context, const char *call)
-{
-    if (context_enter(context) == CLEAVE_OK)
-        return true;
-    log_line(LOG_WARNING, "%s is ignored: %s", call, error_message());
-    return false;
 }
 
 static cleave_status read_when(cleave_when wish, const char *field, setting variable,

@@ -1,4 +1,4 @@
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include "base/settings.h"
 #include "driver/cuda_table.h"

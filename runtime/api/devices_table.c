@@ -1,5 +1,5 @@
 /* A list of GPUs as text. */
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include "base/numbers.h"
 

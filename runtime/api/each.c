@@ -1,8 +1,7 @@
 #include "api/balance.h"
 #include "api/boxes.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include <string.h>
 
 static const size_t MOST_USER_BYTES = 1 << 20;
 
@@ -20,16 +19,6 @@ typedef struct visit {
     cleave_part parts[MOST_BOXES_OF_A_PIECE];
     size_t part_count;
 } visit;
-
-cleave_status cleave_fail(const char *format, ...)
-{
-    char sentence[ERROR_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(sentence, sizeof sentence, format, arguments);
-    va_end(arguments);
-    return FAIL(CLEAVE_ERROR_CALLBACK, "%s", sentence);
-}
 
 static cleave_status run_visit(void *data, lane *queue)
 {

@@ -1,4 +1,4 @@
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include <cleave/extension.h>
 
@@ -56,9 +56,4 @@ void extensions_release(cleave_context *context)
             kept->extension->release(kept->bytes);
         free(kept);
     }
-}
-
-void cleave_set_error_message(const char *message)
-{
-    error_record("%s", message ? message : "");
 }

@@ -1,4 +1,4 @@
-/* The devices of a context as one, and what kernels need of them. */
+/* The devices of a context as one: the least that any of them offers. */
 #include "api/module.h"
 
 #include "base/numbers.h"
@@ -6,7 +6,6 @@
 #include "exec/replay.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static void lower(uint32_t *least, uint64_t value)
 {
@@ -75,29 +74,6 @@ cleave_status cleave_context_hardware_sized(cleave_context *context, cleave_hard
     if (device_is_gpu(first))
         TRY(engine_on_any(core, ask_gpu, &found));
     write_sized(info, info_size, &found, sizeof found);
-    return CLEAVE_OK;
-}
-
-cleave_status cleave_kernel_needs_sized(const cleave_kernel *kernel, cleave_needs_info *needs,
-                                        size_t needs_size)
-{
-    REQUIRE(kernel);
-    REQUIRE(needs);
-    const ptx_function *function = kernel->function;
-    const uint32_t *bound = function->max_threads;
-    bool on_gpus = device_is_gpu(kernel->module->context->core.partitions[0].device);
-    cleave_needs_info found = {.static_shared_bytes = on_gpus ? kernel->limits.static_shared_bytes
-                                                              : kernel->traits.static_shared_bytes,
-                               .constant_bytes = kernel->limits.constant_bytes,
-                               .local_bytes = kernel->limits.local_bytes,
-                               .registers = kernel->limits.registers,
-                               .block_threads = kernel->limits.block_threads,
-                               .bound_threads = bound[0] * bound[1] * bound[2],
-                               .ptx_architecture = kernel->module->parsed->target};
-    memcpy(found.required_block, function->required_threads, sizeof found.required_block);
-    memcpy(found.required_cluster, function->required_cluster, sizeof found.required_cluster);
-    snprintf(found.name, sizeof found.name, "%s", kernel->name.text);
-    write_sized(needs, needs_size, &found, sizeof found);
     return CLEAVE_OK;
 }
 
@@ -208,14 +184,4 @@ cleave_status cleave_context_limit(cleave_context *context, cleave_limit limit, 
     TRY(check_limit(limit));
     limit_errand errand = {.limit = limit};
     return least_of_partitions(context, get_limit_on, &errand, errand.bytes, bytes);
-}
-
-const char *cleave_cuda_error_name(int code)
-{
-    return cuda()->cudaGetErrorName((cudaError_t)code);
-}
-
-const char *cleave_cuda_error_text(int code)
-{
-    return cuda()->cudaGetErrorString((cudaError_t)code);
 }

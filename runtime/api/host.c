@@ -1,5 +1,5 @@
 /* Pinned host buffers. */
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include "base/numbers.h"
 

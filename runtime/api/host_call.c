@@ -1,5 +1,5 @@
 /* The caller's functions in the order of calls. */
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include "exec/fence.h"
 

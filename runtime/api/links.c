@@ -1,4 +1,4 @@
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include "base/numbers.h"
 #include "exec/link.h"

@@ -6,7 +6,7 @@
 #ifndef API_PAYOFF_H
 #define API_PAYOFF_H
 
-#include "api/objects.h"
+#include "api/entry.h"
 #include "balance/payoff.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef API_RANKS_H
 #define API_RANKS_H
 
-#include "api/objects.h"
+#include "api/entry.h"
 
 /* Leaves the engine's team NULL for a process that is alone. */
 cleave_status ranks_join(cleave_context *context, cleave_ranks ranks);

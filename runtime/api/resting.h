@@ -5,7 +5,7 @@
 #ifndef API_RESTING_H
 #define API_RESTING_H
 
-#include "api/objects.h"
+#include "api/entry.h"
 
 /* For each new array that such a kernel could reach. */
 void resting_add(cleave_array *array);

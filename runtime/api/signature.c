@@ -1,4 +1,5 @@
-/* A module's kernels and their parameters, with the types that their mangled names record. */
+/* Describes a module's kernels: their needs, and their parameters with the types that mangled names
+ * record. */
 #include "api/module.h"
 
 #include "base/numbers.h"
@@ -56,6 +57,29 @@ cleave_status cleave_kernel_describe_sized(const cleave_kernel *kernel, cleave_k
     REQUIRE(kernel);
     REQUIRE(info);
     describe_function(kernel->function, info, info_size);
+    return CLEAVE_OK;
+}
+
+cleave_status cleave_kernel_needs_sized(const cleave_kernel *kernel, cleave_needs_info *needs,
+                                        size_t needs_size)
+{
+    REQUIRE(kernel);
+    REQUIRE(needs);
+    const ptx_function *function = kernel->function;
+    const uint32_t *bound = function->max_threads;
+    bool on_gpus = device_is_gpu(kernel->module->context->core.partitions[0].device);
+    cleave_needs_info found = {.static_shared_bytes = on_gpus ? kernel->limits.static_shared_bytes
+                                                              : kernel->traits.static_shared_bytes,
+                               .constant_bytes = kernel->limits.constant_bytes,
+                               .local_bytes = kernel->limits.local_bytes,
+                               .registers = kernel->limits.registers,
+                               .block_threads = kernel->limits.block_threads,
+                               .bound_threads = bound[0] * bound[1] * bound[2],
+                               .ptx_architecture = kernel->module->parsed->target};
+    memcpy(found.required_block, function->required_threads, sizeof found.required_block);
+    memcpy(found.required_cluster, function->required_cluster, sizeof found.required_cluster);
+    snprintf(found.name, sizeof found.name, "%s", kernel->name.text);
+    write_sized(needs, needs_size, &found, sizeof found);
     return CLEAVE_OK;
 }
 

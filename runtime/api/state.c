@@ -1,5 +1,5 @@
 /* Bytes that the caller's functions keep on each partition. */
-#include "api/objects.h"
+#include "api/entry.h"
 
 #include "base/numbers.h"
 

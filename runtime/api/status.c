@@ -1,11 +1,32 @@
+/* Errors and the version, in words. */
 #include "base/error.h"
 #include "base/numbers.h"
+#include "driver/cuda_table.h"
 
-#include <cleave/version.h>
+#include <cleave/cleave.h>
+#include <cleave/extension.h>
+
+#include <stdarg.h>
+#include <stdio.h>
 
 const char *cleave_error_message(void)
 {
     return error_message();
+}
+
+cleave_status cleave_fail(const char *format, ...)
+{
+    char sentence[ERROR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    return FAIL(CLEAVE_ERROR_CALLBACK, "%s", sentence);
+}
+
+void cleave_set_error_message(const char *message)
+{
+    error_record("%s", message ? message : "");
 }
 
 const char *cleave_status_name(cleave_status status)
@@ -26,6 +47,16 @@ const char *cleave_status_name(cleave_status status)
         NAMED(CLEAVE_ERROR_CALLBACK),
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "an unknown status";
+}
+
+const char *cleave_cuda_error_name(int code)
+{
+    return cuda()->cudaGetErrorName((cudaError_t)code);
+}
+
+const char *cleave_cuda_error_text(int code)
+{
+    return cuda()->cudaGetErrorString((cudaError_t)code);
 }
 
 const char *cleave_version(void)

@@ -1,11 +1,10 @@
-#include "api/balance.h"
+#include "api/entry.h"
 
-#include "api/resting.h"
 #include "exec/fence.h"
 
 #include <stdlib.h>
 
-static cleave_ticket *new_handle(cleave_context *context, bool timed)
+cleave_ticket *ticket_handle_create(cleave_context *context, bool timed)
 {
     cleave_ticket *handle = calloc(1, sizeof *handle);
     if (!handle)
@@ -21,49 +20,10 @@ static cleave_ticket *new_handle(cleave_context *context, bool timed)
     return NULL;
 }
 
-cleave_status submit_call(cleave_context *context, exec_call *call, call_ticket *stub)
-{
-    if (stub && (stub->wanted || stub->wait != WAIT_FOR_NOTHING)) {
-        stub->handle = new_handle(context, stub->wanted != NULL);
-        if (!stub->handle)
-            return FAIL_NO_HOST_MEMORY();
-        call->stub = stub->handle->stub;
-    }
-    const plan *steps = call->decided.steps;
-    for (uint32_t i = 0; i < steps->array_count; i++)
-        resting_wake((cleave_array *)call->arrays[i]);
-    TRY(engine_submit(&context->core, call));
-    balance_note_call(call);
-    context->calls++;
-    for (uint32_t i = 0; i < steps->array_count; i++) {
-        cleave_array *array = (cleave_array *)call->arrays[i];
-        if (steps->effects[i].writes) {
-            array->written_in_call = context->calls;
-            array->mirror_is_current = false;
-        }
-    }
-    return CLEAVE_OK;
-}
-
-cleave_status finish_call(call_ticket *stub, cleave_status status)
-{
-    static cleave_status (*const waits[])(const exec_ticket *) = {
-        [WAIT_FOR_ISSUE] = ticket_wait_for_issue,
-        [WAIT_FOR_HOST_LANES] = ticket_wait_for_host_lanes,
-        [WAIT_FOR_THE_END] = ticket_wait};
-    if (status == CLEAVE_OK && stub->handle && stub->wait != WAIT_FOR_NOTHING)
-        status = waits[stub->wait](stub->handle->stub);
-    if (status == CLEAVE_OK && stub->wanted)
-        *stub->wanted = stub->handle;
-    else
-        cleave_ticket_destroy(stub->handle);
-    return status;
-}
-
 static cleave_status cover_everything(cleave_context *context, call_ticket stub, bool timed)
 {
     TRY(context_enter(context));
-    stub.handle = new_handle(context, timed);
+    stub.handle = ticket_handle_create(context, timed);
     cleave_status status =
         stub.handle ? ticket_cover_everything(stub.handle->stub) : FAIL_NO_HOST_MEMORY();
     return finish_call(&stub, context_leave(context, status));
@@ -90,7 +50,7 @@ cleave_status cleave_context_fence(cleave_context *context, cleave_ticket **tick
     REQUIRE(context);
     REQUIRE(ticket);
     TRY(context_enter(context));
-    call_ticket stub = {.wanted = ticket, .handle = new_handle(context, true)};
+    call_ticket stub = {.wanted = ticket, .handle = ticket_handle_create(context, true)};
     cleave_status status =
         stub.handle ? engine_fence(&context->core, stub.handle->stub) : FAIL_NO_HOST_MEMORY();
     return finish_call(&stub, context_leave(context, status));

@@ -2,7 +2,7 @@
 #ifndef API_TRANSFER_H
 #define API_TRANSFER_H
 
-#include "api/objects.h"
+#include "api/entry.h"
 
 /* Starts a request of this kind on a box of an array: all of it, if `given` is NULL. */
 cleave_status transfer_begin(transfer_kind kind, const cleave_array *array, const cleave_box *given,

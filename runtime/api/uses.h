@@ -2,7 +2,7 @@
 #ifndef API_USES_H
 #define API_USES_H
 
-#include "api/objects.h"
+#include "api/entry.h"
 #include "infer/memo.h"
 #include "plan/reach.h"
 
