@@ -27,7 +27,7 @@ static cleave_status check_count(const cleave_context *context, const char *name
     if (count == partitions)
         return CLEAVE_OK;
     return FAIL(CLEAVE_ERROR_ARGUMENT, "%s has %zu value%s, but the context has %u partition%s: %s",
-                name, count, count == 1 ? "" : "s", partitions, partitions == 1 ? "" : "s",
+                name, count, plural(count), partitions, plural(partitions),
                 context->core.chosen.description);
 }
 

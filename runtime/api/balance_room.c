@@ -41,7 +41,7 @@ cleave_status balance_measure_room(cleave_context *context)
     context_balance *balance = context->balance;
     uint32_t count = context->core.partition_count;
     TRY(team_agree(context->core.ranks, (collective){.action = "measure the free memory"},
-                   engine_on_partitions(&context->core, 0, count, measure_room, context)));
+                   engine_on_all(&context->core, measure_room, context)));
     engine_share_table(&context->core, "compare the free memory", balance->rooms,
                        sizeof *balance->rooms);
     memcpy(balance->caps, balance->given_caps, count * sizeof *balance->caps);

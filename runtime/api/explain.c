@@ -105,8 +105,7 @@ static void tally_loads(const plan *steps, uint32_t partitions, cleave_explain_l
     memset(loads, 0, partitions * sizeof *loads);
     for (uint32_t i = 0; i < steps->cut.piece_count; i++) {
         const plan_piece *piece = &steps->cut.pieces[i];
-        const uint32_t *count = piece->blocks.count;
-        loads[piece->partition].blocks += (uint64_t)count[0] * count[1] * count[2];
+        loads[piece->partition].blocks += launch_volume(piece->blocks.count);
     }
     const plan_step *end = steps->steps + steps->step_count;
     for (uint32_t p = 0; p < partitions; p++) {

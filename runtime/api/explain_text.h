@@ -25,11 +25,6 @@ static inline bool is_left_out(span left_out, uint64_t index)
     return index >= left_out.start && index < left_out.end;
 }
 
-static inline const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 void explain_heading(const explanation *text);
 void explain_arrays(const explanation *text);
 void explain_pieces(const explanation *text);

@@ -25,8 +25,8 @@ typedef struct array_way {
 } array_way;
 
 typedef struct launch_job {
+    array_call call; /* first, so that its check_cut is given the job */
     cleave_kernel *kernel;
-    array_call call;
     /* With lists of our struct size, and no zero in its block, or without views in its grid. */
     cleave_launch_desc desc;
 

@@ -10,10 +10,9 @@ typedef struct phrase {
     char text[64];
 } phrase;
 
-/* Newer compilers give numbers no type, only a width. */
 static cleave_arg_kind kind_of(const ptx_variable *parameter)
 {
-    if (parameter->is_array || (parameter->type >= PTX_TYPE_B8 && parameter->type <= PTX_TYPE_B128))
+    if (parameter->is_array || has_only_a_width(parameter))
         return CLEAVE_ARG_BYTES;
     return ptx_type_is_float(parameter->type) ? CLEAVE_ARG_FLOAT : CLEAVE_ARG_INTEGER;
 }
@@ -27,7 +26,7 @@ static phrase describe(cleave_arg_kind kind, uint64_t size, bool may_be_pointer)
     if (kind != CLEAVE_ARG_ARRAY)
         snprintf(words.text, sizeof words.text, "%s%s of %" PRIu64 " byte%s", nouns[kind],
                  may_be_pointer && kind == CLEAVE_ARG_INTEGER && size == 8 ? " or pointer" : "",
-                 size, size == 1 ? "" : "s");
+                 size, plural(size));
     return words;
 }
 
@@ -90,7 +89,7 @@ cleave_status launch_pack_arguments(launch_job *job)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "it has both typed and raw arguments");
     if (!desc->raw_args && desc->arg_count != function->param_count)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "it takes %u argument%s, but was given %zu",
-                    function->param_count, function->param_count == 1 ? "" : "s", desc->arg_count);
+                    function->param_count, plural(function->param_count), desc->arg_count);
     job->parameters =
         arena_allocate(&job->call.scratch, round_up(job->kernel->parameter_bytes, 8), 1);
     if (!job->parameters)

@@ -145,7 +145,6 @@ cleave_status launch_infer(launch_job *job)
     TRY(infer_memo_find(job->kernel->memo, &call->inferred, &call->analysis));
     call->context->core.stats.analyses += call->analysis.is_new && !job->is_explained;
     call->check_cut = has_declarations ? check_declarations : NULL;
-    call->check_user = job;
     if (!has_declarations && job->kernel->latest_analysis == call->analysis.serial)
         call->proven_axis = (uint32_t)(job->kernel->latest_axis + 1);
     call->memo = job->kernel->memo;

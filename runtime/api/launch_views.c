@@ -55,7 +55,6 @@ void launch_watch_view_grids(launch_job *job)
             if (blocks_along(job, all, axis) <= LARGEST_GRID[axis])
                 continue;
             call->check_cut = check_grids;
-            call->check_user = job;
             call->check_key[axis] = cells_of_a_block(job, axis);
         }
     }

@@ -47,8 +47,7 @@ static cleave_status touch_all(cleave_array *array, cleave_access access, handov
         status = call_plan(&call, PLACE_SPLIT, &piece.decided);
     if (status == CLEAVE_OK)
         status = submit_call(array->context, &piece, NULL);
-    if (given.event)
-        release_handover(&given);
+    release_handover(&given);
     arena_release(&call.scratch);
     return status;
 }

@@ -21,34 +21,24 @@ typedef struct memory_job {
     const uint8_t *value; /* NULL for a copy */
 } memory_job;
 
-static uint64_t reach_of(frame box, frame_extent extent)
-{
-    return (extent.size[2] - 1) * box.plane + (extent.size[1] - 1) * box.row + extent.size[0];
-}
-
-static cleave_status read_pitches(cleave_place place, const char *role, const uint64_t size[3],
+static cleave_status read_pitches(cleave_place place, const char *role, frame_extent extent,
                                   frame *box)
 {
-    uint64_t row = place.row_bytes ? place.row_bytes : size[0];
-    uint64_t rows = 0;
-    uint64_t planes = 0;
-    bool overflow = __builtin_mul_overflow(row, size[1], &rows);
-    uint64_t plane = place.plane_bytes && size[2] > 1 ? place.plane_bytes : rows;
-    overflow |= __builtin_mul_overflow(plane, size[2], &planes);
-    if (overflow || row < size[0] || plane < rows || planes > CLEAVE_MAX_ARRAY_BYTES)
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "the %s has rows of %" PRIu64 " bytes and planes of %" PRIu64
-                    ", which cannot hold a box of %" PRIu64 " x %" PRIu64 " x %" PRIu64 " bytes",
-                    role, row, plane, size[0], size[1], size[2]);
-    *box = (frame){address_of(place.address), row, plane};
-    return CLEAVE_OK;
+    const uint64_t *size = extent.size;
+    box->start = address_of(place.address);
+    if (transfer_set_pitches(box, extent, place.row_bytes, size[2] > 1 ? place.plane_bytes : 0))
+        return CLEAVE_OK;
+    return FAIL(CLEAVE_ERROR_ARGUMENT,
+                "the %s has rows of %" PRIu64 " bytes and planes of %" PRIu64
+                ", which cannot hold a box of %" PRIu64 " x %" PRIu64 " x %" PRIu64 " bytes",
+                role, box->row, box->plane, size[0], size[1], size[2]);
 }
 
 static cleave_status locate(const memory_job *job, cleave_place place, const char *role, end *found)
 {
     if (!place.address)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the %s is NULL", role);
-    TRY(read_pitches(place, role, job->extent.size, &found->box));
+    TRY(read_pitches(place, role, job->extent, &found->box));
     exec_array *array = array_at(&job->context->core, found->box.start, false);
     const host_buffer *buffer = array ? NULL : host_buffer_at(job->context, found->box.start);
     uint64_t room = (buffer ? buffer->addresses.end : UINT64_MAX) - found->box.start;
@@ -57,7 +47,7 @@ static cleave_status locate(const memory_job *job, cleave_place place, const cha
         found->box.start -= array_address(array);
         room = layout_bytes(&array->layout) - found->box.start;
     }
-    uint64_t needed = reach_of(found->box, job->extent);
+    uint64_t needed = transfer_reach(found->box, job->extent);
     if (needed > room)
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "the %s needs %" PRIu64 " bytes, but `%s` has %" PRIu64 " from there", role,
@@ -91,8 +81,9 @@ static cleave_status claim_host(const memory_job *job, frame box, bool write)
     engine *core = &job->context->core;
     arena scratch = {0};
     mark_list users = {0};
-    host_uses_conflicts(&core->uses, (span){box.start, box.start + reach_of(box, job->extent)},
-                        write, &scratch, &users);
+    host_uses_conflicts(&core->uses,
+                        (span){box.start, box.start + transfer_reach(box, job->extent)}, write,
+                        &scratch, &users);
     marks_wait(users.items, users.count);
     if (scratch.failed)
         engine_wait(core);

@@ -83,7 +83,7 @@ static cleave_status load_on(partition *part, void *user)
                             .label = parsed->label,
                             .options = module->options};
     for (size_t i = 0; !source.any_kernel && i < parsed->function_count; i++)
-        if (parsed->functions[i].is_entry && parsed->functions[i].is_defined)
+        if (is_kernel(&parsed->functions[i]))
             source.any_kernel = parsed->functions[i].name;
     TRY(part->ops->module_load(part->port, &source, loaded));
     for (size_t i = 0; i < parsed->variable_count; i++) {

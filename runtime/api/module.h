@@ -75,6 +75,17 @@ cleave_status kernel_pointers(cleave_kernel *kernel, const uint64_t *mask,
                               const ptx_pointers **pointers);
 void kernel_release(cleave_kernel *kernel);
 
+static inline bool is_kernel(const ptx_function *function)
+{
+    return function->is_entry && function->is_defined;
+}
+
+/* Newer compilers give numbers no type, only a width. */
+static inline bool has_only_a_width(const ptx_variable *parameter)
+{
+    return parameter->type >= PTX_TYPE_B8 && parameter->type <= PTX_TYPE_B128;
+}
+
 static inline size_t kernel_mask_words(const cleave_kernel *kernel)
 {
     return ptx_word_count(kernel->function) / 64 + 1;

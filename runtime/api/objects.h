@@ -107,6 +107,11 @@ static inline char axis_name(int axis)
     return (char)('x' + axis);
 }
 
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 cleave_box public_box(cell_box box);
 
 /* A public box, with the size 1 on axes that the array lacks. Its ends are not checked against the

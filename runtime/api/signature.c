@@ -8,11 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_kernel(const ptx_function *function)
-{
-    return function->is_entry && function->is_defined;
-}
-
 size_t cleave_module_kernel_count(const cleave_module *module)
 {
     size_t count = 0;
@@ -129,7 +124,7 @@ static cleave_arg_kind kind_of(const ptx_variable *parameter, const char *type)
         return CLEAVE_ARG_ARRAY;
     if (ptx_type_is_float(parameter->type) || is_one_of(type, floats))
         return CLEAVE_ARG_FLOAT;
-    bool is_typed = parameter->type < PTX_TYPE_B8 || parameter->type > PTX_TYPE_B128;
+    bool is_typed = !has_only_a_width(parameter);
     /* In a template, a type may be spelled through its arguments, and stand for anything. */
     return is_typed || (length && !strstr(type, "::")) ? CLEAVE_ARG_INTEGER : CLEAVE_ARG_BYTES;
 }

@@ -64,8 +64,7 @@ static cleave_status check_parts(const cleave_tile_desc *desc, const exec_array 
     if (count > partitions)
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "`%s` asks for %u x %u x %u parts, but the context has %u partition%s",
-                    array->label, parts[0], parts[1], parts[2], partitions,
-                    partitions == 1 ? "" : "s");
+                    array->label, parts[0], parts[1], parts[2], partitions, plural(partitions));
     for (int axis = 0; axis < 3; axis++)
         if (desc->sizes[axis])
             TRY(check_sizes(desc, array, axis));

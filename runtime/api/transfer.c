@@ -78,26 +78,38 @@ static cleave_status identify(const cleave_array *array, host_end *end)
     return CLEAVE_OK;
 }
 
+bool transfer_set_pitches(frame *box, frame_extent extent, uint64_t row_bytes, uint64_t plane_bytes)
+{
+    uint64_t rows = 0;
+    uint64_t planes = 0;
+    box->row = row_bytes ? row_bytes : extent.size[0];
+    bool overflow = __builtin_mul_overflow(box->row, extent.size[1], &rows);
+    box->plane = plane_bytes ? plane_bytes : rows;
+    overflow |= __builtin_mul_overflow(box->plane, extent.size[2], &planes);
+    return !overflow && box->row >= extent.size[0] && box->plane >= rows &&
+           planes <= CLEAVE_MAX_ARRAY_BYTES;
+}
+
+uint64_t transfer_reach(frame box, frame_extent extent)
+{
+    return (extent.size[2] - 1) * box.plane + (extent.size[1] - 1) * box.row + extent.size[0];
+}
+
 cleave_status transfer_place_outside(const cleave_array *array, const void *memory,
                                      uint64_t row_bytes, uint64_t plane_bytes,
                                      transfer_request *request, host_end *end)
 {
     const uint64_t *size = request->extent.size;
-    uint64_t row = row_bytes ? row_bytes : size[0];
-    uint64_t rows = 0;
-    uint64_t planes = 0;
-    bool overflow = __builtin_mul_overflow(row, size[1], &rows);
-    uint64_t plane = plane_bytes ? plane_bytes : rows;
-    overflow |= __builtin_mul_overflow(plane, size[2], &planes);
-    if (overflow || row < size[0] || plane < rows || planes > CLEAVE_MAX_ARRAY_BYTES)
+    frame *box = &request->other;
+    box->start = 0;
+    if (!transfer_set_pitches(box, request->extent, row_bytes, plane_bytes))
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "rows of %" PRIu64 " bytes and planes of %" PRIu64
                     " cannot hold a box of `%s` with %" PRIu64 " rows of %" PRIu64 " bytes",
-                    row, plane, array->base.label, size[1], size[0]);
-    request->other = (frame){0, row, plane};
+                    box->row, box->plane, array->base.label, size[1], size[0]);
     end->addresses.start = end->addresses.end = address_of(memory);
     if (size[0] && size[1] && size[2])
-        end->addresses.end += (size[2] - 1) * plane + (size[1] - 1) * row + size[0];
+        end->addresses.end += transfer_reach(*box, request->extent);
     return identify(array, end);
 }
 
@@ -115,9 +127,7 @@ static cleave_status plan_and_submit(cleave_array *array, cleave_array *other,
     whole.action = ACTIONS[request->kind];
     whole.subject = array->base.label;
     if (call->element)
-        whole.details =
-            hash_bytes(0, call->element,
-                       call->element_size ? call->element_size : array->base.layout.element_size);
+        whole.details = hash_bytes(0, call->element, fill_element_bytes(&whole));
     TRY(planner_transfer(array->context->core.plans, request, &whole.decided));
     return submit_call(array->context, &whole, stub);
 }

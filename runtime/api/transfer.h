@@ -8,6 +8,11 @@
 cleave_status transfer_begin(transfer_kind kind, const cleave_array *array, const cleave_box *given,
                              transfer_request *request);
 
+/* Gives a box these pitches or, where they are 0, packs it. Returns whether they can hold it. */
+bool transfer_set_pitches(frame *box, frame_extent extent, uint64_t row_bytes,
+                          uint64_t plane_bytes);
+/* The bytes from the first of a box that is not empty to its last. */
+uint64_t transfer_reach(frame box, frame_extent extent);
 /* Places the request's box in the program's memory, with these pitches or, where they are 0,
  * packed. */
 cleave_status transfer_place_outside(const cleave_array *array, const void *memory,

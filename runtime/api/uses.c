@@ -161,12 +161,6 @@ static void add_inferred(const array_call *call, const array_use *use, arena *me
     *print = found;
 }
 
-static cleave_status check_cut(void *user, arena *memory, const plan_cut *cut)
-{
-    const array_call *call = user;
-    return call->check_cut(call->check_user, memory, cut);
-}
-
 static void list_fixed(void *user, arena *memory, fixed_list *pieces)
 {
     boxes_list_pieces(user, memory, pieces);
@@ -197,7 +191,7 @@ static void describe_footprints(array_call *call, launch_request *request)
     request->key_words = COUNT_OF(head) + call->uses.count * WORDS_A_USE;
     uint64_t *key = ARENA_NEW(&call->scratch, uint64_t, request->key_words);
     request->footprints = find_footprints;
-    request->check_cut = call->check_cut ? check_cut : NULL;
+    request->check_cut = call->check_cut;
     request->user = call;
     request->key = key;
     for (size_t i = 0; key && i < COUNT_OF(head); i++)

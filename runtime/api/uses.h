@@ -46,8 +46,7 @@ typedef struct array_call {
     uint32_t proven_axis; /* these two as for the planner */
     uint64_t overlap_from_bytes;
     /* Optional: may refuse the cut of a plan that is being made. */
-    cleave_status (*check_cut)(void *user, arena *memory, const plan_cut *cut);
-    void *check_user;
+    cleave_status (*check_cut)(void *call, arena *memory, const plan_cut *cut);
     uint64_t check_key[3]; /* what that goes by, besides the uses and the analysis */
 
     const launch_request *request; /* while it is being planned */

@@ -152,24 +152,11 @@ cleave_status array_open(engine *core, exec_array *array, const array_origin *or
     return status;
 }
 
-static cleave_status free_storage(partition *part, void *user)
-{
-    exec_array *array = user;
-    storage_free(&array->stores[part->index], part);
-    return CLEAVE_OK;
-}
-
 void array_close(engine *core, exec_array *array)
 {
-    if (array->state)
-        marks_wait(array->marks, array->state->contents.record_count);
-    marks_wait(&core->inherited_work, 1);
-    /* A step that was passed over vouches for none of those that it should have followed. */
-    if (core->trouble.happened)
-        engine_wait(core);
     delist(core, array);
-    if (!array->stores[0].borrowed)
-        engine_on_all(core, free_storage, array);
+    stores_free(core, array->stores, array->marks,
+                array->state ? array->state->contents.record_count : 0);
     planner_release_state(core->plans, array->state);
     free(array->marks);
     free(array->stores);

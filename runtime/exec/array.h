@@ -66,6 +66,8 @@ cleave_status arrays_back(engine *core, const plan *steps, exec_array *const *ar
 
 /* Waits for all work, and frees those pages now. */
 cleave_status arrays_free_stale_pages(engine *core);
+/* Waits for the work that uses an array's storage on every partition, and frees its memory. */
+void stores_free(engine *core, storage *stores, const mark *uses, size_t use_count);
 
 /* Lets a partition read another's storage directly. */
 cleave_status array_grant(engine *core, exec_array *array, uint32_t reader, uint32_t owner);

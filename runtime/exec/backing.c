@@ -1,4 +1,4 @@
-/* Puts memory behind arrays, and takes it back under pressure. */
+/* Puts memory behind arrays, and takes it back. */
 #include "exec/spares.h"
 
 #include <string.h>
@@ -165,6 +165,23 @@ cleave_status array_place(engine *core, exec_array *array)
 cleave_status arrays_back(engine *core, const plan *steps, exec_array *const *arrays)
 {
     return meet(core, (demand){core->chosen.devices, steps, arrays, steps->array_count});
+}
+
+static cleave_status free_storage(partition *part, void *stores)
+{
+    storage_free((storage *)stores + part->index, part);
+    return CLEAVE_OK;
+}
+
+void stores_free(engine *core, storage *stores, const mark *uses, size_t use_count)
+{
+    marks_wait(uses, use_count);
+    marks_wait(&core->inherited_work, 1);
+    /* A step that was passed over vouches for none of those that it should have followed. */
+    if (core->trouble.happened)
+        engine_wait(core);
+    if (!stores->borrowed)
+        engine_on_all(core, free_storage, stores);
 }
 
 typedef struct grant_errand {

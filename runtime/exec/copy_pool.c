@@ -7,7 +7,6 @@
 #include "exec/bell.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A smaller copy is over before a sleeping thread has woken, and its bytes are best left cached. */
@@ -33,7 +32,7 @@ typedef struct board {
 
 typedef struct helper {
     copy_pool *pool;
-    uint32_t rank;
+    uint32_t number;
     pthread_t thread;
     bell chime;
 } helper;
@@ -103,9 +102,9 @@ static void *help(void *user)
 {
     helper *self = user;
     copy_pool *pool = self->pool;
-    for (uint32_t seat = self->rank % pool->seats; !pool->stopping;) {
+    for (uint32_t seat = self->number % pool->seats; !pool->stopping;) {
         uint32_t idle_seats = 0;
-        while (idle_seats < pool->seats && self->rank < room_for_helpers(pool)) {
+        while (idle_seats < pool->seats && self->number < room_for_helpers(pool)) {
             idle_seats = do_a_slice(&pool->boards[seat]) ? 0 : idle_seats + 1;
             seat = (seat + (idle_seats != 0)) % pool->seats;
         }
@@ -118,12 +117,12 @@ static void *help(void *user)
 static void start_helpers(copy_pool *pool, uint32_t wanted)
 {
     pthread_mutex_lock(&pool->starting);
-    for (uint32_t rank = pool->started; rank < wanted; pool->started = ++rank) {
-        helper *fresh = &pool->helpers[rank];
+    for (uint32_t number = pool->started; number < wanted; pool->started = ++number) {
+        helper *fresh = &pool->helpers[number];
         fresh->pool = pool;
-        fresh->rank = rank;
+        fresh->number = number;
         bell_init(&fresh->chime);
-        if (thread_start(&fresh->thread, help, fresh, "pool", rank) != CLEAVE_OK) {
+        if (thread_start(&fresh->thread, help, fresh, "pool", number) != CLEAVE_OK) {
             bell_destroy(&fresh->chime);
             break;
         }

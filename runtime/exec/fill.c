@@ -35,11 +35,6 @@ static cleave_status run_fill(void *data, lane *queue)
     return CLEAVE_OK;
 }
 
-uint64_t fill_element_bytes(const exec_call *call)
-{
-    return call->element_size ? call->element_size : call->arrays[0]->layout.element_size;
-}
-
 fill_data fill_describe(const submission *job, const plan_step *step, arena *memory)
 {
     fill_data fill = {0};

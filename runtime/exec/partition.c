@@ -186,6 +186,8 @@ cleave_status partition_take_timer(partition *part, backend_event **timer)
 
 void partition_return_timer(partition *part, backend_event *timer)
 {
+    if (!timer)
+        return;
     pthread_mutex_lock(&part->spare_lock);
     ARENA_PUSH(&part->spare_memory, &part->spare_timers, timer);
     pthread_mutex_unlock(&part->spare_lock);

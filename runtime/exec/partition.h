@@ -84,7 +84,7 @@ cleave_status partition_prepare_ring(partition *part, ring_use use, uint64_t byt
 cleave_status partition_prepare_sending(partition *part);
 cleave_status partition_prepare_copier(partition *part);
 
-/* Timed events: taken on the issuer, returned from any thread. */
+/* Timed events: taken on the issuer, returned from any thread. Returning accepts NULL. */
 cleave_status partition_take_timer(partition *part, backend_event **timer);
 void partition_return_timer(partition *part, backend_event *timer);
 

@@ -27,21 +27,10 @@ static void forget(spare **link)
     free(old);
 }
 
-static cleave_status free_storage(partition *part, void *stores)
-{
-    storage_free((storage *)stores + part->index, part);
-    return CLEAVE_OK;
-}
-
 static void free_from(engine *core, spare **link)
 {
     while (*link) {
-        marks_wait((*link)->marks, (*link)->mark_count);
-        marks_wait(&core->inherited_work, 1);
-        /* A step that was passed over vouches for none of those that it should have followed. */
-        if (core->trouble.happened)
-            engine_wait(core);
-        engine_on_all(core, free_storage, (*link)->stores);
+        stores_free(core, (*link)->stores, (*link)->marks, (*link)->mark_count);
         forget(link);
     }
 }

@@ -37,10 +37,8 @@ void stopwatch_release(stopwatch *watch)
         return;
     for (size_t i = 0; i < watch->laps.count; i++) {
         const lap *timed = watch->laps.items[i];
-        if (timed->start)
-            partition_return_timer(timed->part, timed->start);
-        if (timed->end)
-            partition_return_timer(timed->part, timed->end);
+        partition_return_timer(timed->part, timed->start);
+        partition_return_timer(timed->part, timed->end);
     }
     arena_release(&watch->memory);
     free(watch);

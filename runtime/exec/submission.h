@@ -59,7 +59,6 @@ typedef struct fill_data {
     uint64_t element_size;
 } fill_data;
 
-uint64_t fill_element_bytes(const exec_call *call);
 /* Here and for a piece, the arena tells of failure. */
 fill_data fill_describe(const submission *job, const plan_step *step, arena *memory);
 cleave_status fill_enqueue(submission *job, const plan_step *step);

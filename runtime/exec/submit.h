@@ -76,6 +76,11 @@ typedef struct exec_call {
     void *user;
 } exec_call;
 
+static inline uint64_t fill_element_bytes(const exec_call *call)
+{
+    return call->element_size ? call->element_size : call->arrays[0]->layout.element_size;
+}
+
 /* Whatever can be refused is refused before the first command, with every array unchanged. */
 cleave_status engine_submit(engine *core, const exec_call *call);
 

@@ -38,34 +38,32 @@ void ticket_release(exec_ticket *stub)
     if (!stub || atomic_fetch_sub(&stub->references, 1) != 1)
         return;
     for (size_t i = 0; i < stub->legs.count; i++) {
-        const leg *part = stub->legs.items[i];
-        if (part->start)
-            partition_return_timer(part->part, part->start);
-        if (part->end)
-            partition_return_timer(part->part, part->end);
+        const leg *on_lane = stub->legs.items[i];
+        partition_return_timer(on_lane->part, on_lane->start);
+        partition_return_timer(on_lane->part, on_lane->end);
     }
     arena_release(&stub->memory);
     free(stub);
 }
 
-static cleave_status stamp(const leg *part, backend_event **timer)
+static cleave_status stamp(const leg *on_lane, backend_event **timer)
 {
-    TRY(partition_take_timer(part->part, timer));
-    return part->queue->ops->event_record(*timer, part->queue->stream);
+    TRY(partition_take_timer(on_lane->part, timer));
+    return on_lane->queue->ops->event_record(*timer, on_lane->queue->stream);
 }
 
 static cleave_status stamp_start(void *data, lane *queue)
 {
     (void)queue;
-    leg *part = data;
-    return stamp(part, &part->start);
+    leg *on_lane = data;
+    return stamp(on_lane, &on_lane->start);
 }
 
 static cleave_status stamp_end(void *data, lane *queue)
 {
     (void)queue;
-    leg *part = data;
-    return stamp(part, &part->end);
+    leg *on_lane = data;
+    return stamp(on_lane, &on_lane->end);
 }
 
 static void release_leg(void *data)
@@ -73,10 +71,10 @@ static void release_leg(void *data)
     ticket_release(((leg *)data)->stub);
 }
 
-static cleave_status enqueue_stamp(leg *part, cleave_status (*run)(void *, lane *),
+static cleave_status enqueue_stamp(leg *on_lane, cleave_status (*run)(void *, lane *),
                                    const command *before)
 {
-    if (!part->stub->timed || part->queue->on_host)
+    if (!on_lane->stub->timed || on_lane->queue->on_host)
         return CLEAVE_OK;
     command *work = command_create();
     if (!work)
@@ -84,11 +82,11 @@ static cleave_status enqueue_stamp(leg *part, cleave_status (*run)(void *, lane 
     /* The work starts when what it waits for is over. */
     for (size_t i = 0; before && i < before->waits.count; i++)
         mark_list_add(&work->memory, &work->waits, before->waits.items[i]);
-    part->stub->references++;
+    on_lane->stub->references++;
     work->run = run;
     work->release = release_leg;
-    work->data = part;
-    lane_enqueue(part->queue, work);
+    work->data = on_lane;
+    lane_enqueue(on_lane->queue, work);
     return CLEAVE_OK;
 }
 
@@ -185,10 +183,10 @@ static cleave_status extreme_time(const exec_ticket *stub, const leg *origin, bo
 {
     *time = NAN;
     for (size_t i = 0; i < stub->legs.count; i++) {
-        const leg *part = stub->legs.items[i];
-        backend_event *timer = start ? part->start : part->end;
+        const leg *on_lane = stub->legs.items[i];
+        backend_event *timer = start ? on_lane->start : on_lane->end;
         double seconds = 0;
-        if (!timer || part->part->device != origin->part->device)
+        if (!timer || on_lane->part->device != origin->part->device)
             continue;
         TRY(stub->core->ops->event_seconds(origin->end, timer, &seconds));
         *time = start ? fmin(*time, seconds) : fmax(*time, seconds);
