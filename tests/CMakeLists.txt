@@ -27,7 +27,7 @@ function(cleave_add_test name)
 endfunction()
 
 cleave_add_folders(simulator base topology ptx compile plan balance infer interpreter backend reduce
-    api tiles)
+    exec api tiles)
 add_subdirectory(fatbin)
 if(CLEAVE_BUILD_PROGRAMS)
     add_subdirectory(command)

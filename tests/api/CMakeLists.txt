@@ -11,7 +11,8 @@ function(cleave_add_device_test name)
     cleave_register_test(${name}_gpu COMMAND test_${name} gpu LABELS gpu)
 endfunction()
 
-foreach(name arrays declarations declared_programs memory modules programs refusals unsplit workers)
+foreach(name arrays declarations declared_programs kernel_pointers memory modules programs
+        refusals workers)
     cleave_add_device_test(${name})
 endforeach()
 

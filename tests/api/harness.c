@@ -34,18 +34,16 @@ static void fail_on_leaks(void)
     _exit(EXIT_FAILURE);
 }
 
-void test_choose_devices(int argc, char **argv)
+void test_use_devices(const char *way)
 {
-    on_simulator = argc > 1 && strcmp(argv[1], "sim") == 0;
+    on_simulator = strcmp(way, "sim") == 0;
     if (on_simulator && !SIMULATORS(cleave_sim_table)) {
         fputs("name the folder of the simulated library in LD_LIBRARY_PATH\n", stderr);
         exit(EXIT_FAILURE);
     }
     if (on_simulator)
         atexit(fail_on_leaks);
-    if (argc > 2)
-        cmocka_set_test_filter(argv[2]);
-    on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
+    on_gpu = strcmp(way, "gpu") == 0;
     if (!on_gpu)
         return;
     cleave_context *context = NULL;
@@ -55,6 +53,13 @@ void test_choose_devices(int argc, char **argv)
         exit(TEST_SKIPPED);
     }
     cleave_context_destroy(context);
+}
+
+void test_choose_devices(int argc, char **argv)
+{
+    test_use_devices(argc > 1 ? argv[1] : "");
+    if (argc > 2)
+        cmocka_set_test_filter(argv[2]);
 }
 
 bool test_on_gpu(void)
@@ -103,13 +108,19 @@ cleave_context *test_context(unsigned partitions)
     return test_context_with(partitions, (cleave_context_desc){0});
 }
 
+cleave_partition_info test_partition(cleave_context *context, size_t index)
+{
+    cleave_partition_info info;
+    OK(cleave_context_partition(context, index, &info));
+    return info;
+}
+
 uint64_t test_page_bytes(void)
 {
     cleave_context *context = test_context(1);
-    cleave_partition_info info;
-    OK(cleave_context_partition(context, 0, &info));
+    uint64_t bytes = test_partition(context, 0).page_bytes;
     cleave_context_destroy(context);
-    return info.page_bytes;
+    return bytes;
 }
 
 cleave_module *test_module(cleave_context *context, const char *ptx)

@@ -19,6 +19,8 @@ void test_assert_status(cleave_status found, cleave_status wanted, const char *w
 /* Exits as skipped if the arguments ask for a GPU and there is none. A second argument, with * and
  * ? as wildcards, picks the tests to run. */
 void test_choose_devices(int argc, char **argv);
+/* For a program that runs only one way: "gpu" or "sim". */
+void test_use_devices(const char *way);
 bool test_on_gpu(void);
 /* On the GPU or the simulator. */
 bool test_on_cuda(void);
@@ -28,6 +30,7 @@ const struct cuda_table *test_simulated_cuda(void);
 /* The descriptor's other fields are kept. */
 cleave_context *test_context_with(unsigned partitions, cleave_context_desc desc);
 cleave_context *test_context(unsigned partitions);
+cleave_partition_info test_partition(cleave_context *context, size_t index);
 uint64_t test_page_bytes(void);
 
 cleave_module *test_module(cleave_context *context, const char *ptx);

@@ -90,9 +90,7 @@ static void a_few_small_launches_leave_a_large_array_where_it_is(void **state)
         test_array(context, (cleave_array_desc){.shape = {1 << 28}, .element_size = 4}, NULL);
     for (int step = 0; step < 100; step++)
         launch(add, 8, values, 0);
-    cleave_partition_info first;
-    OK(cleave_context_partition(context, 0, &first));
-    assert_in_range(first.peak_bytes, 1, 16 << 20);
+    assert_in_range(test_partition(context, 0).peak_bytes, 1, 16 << 20);
     cleave_context_destroy(context);
 }
 

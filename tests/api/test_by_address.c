@@ -475,13 +475,6 @@ static void recycled_memory_serves_the_next_array_after_the_last(void **state)
     assert_memory_equal(pinned, test->model, sizeof test->model);
 }
 
-static uint64_t used_bytes(cleave_context *context)
-{
-    cleave_partition_info info;
-    OK(cleave_context_partition(context, 0, &info));
-    return info.used_bytes;
-}
-
 static void recycled_memory_is_bounded_and_gives_way(void **state)
 {
     (void)state;
@@ -491,10 +484,10 @@ static void recycled_memory_is_bounded_and_gives_way(void **state)
     for (uint64_t bytes = 4000; bytes < 4020; bytes++)
         cleave_array_recycle(test_array(context, (cleave_array_desc){.shape = {bytes}}, NULL));
     /* Two fit in an eighth of the limit, and each has as much slack again on either side. */
-    assert_in_range(used_bytes(context), 2 * 3 * 4000, 2 * 3 * 4400);
+    assert_in_range(test_partition(context, 0).used_bytes, 2 * 3 * 4000, 2 * 3 * 4400);
     cleave_array_recycle(
         test_array(context, (cleave_array_desc){.shape = {limit / 3 - 999}}, NULL));
-    assert_int_equal(used_bytes(context), 0);
+    assert_int_equal(test_partition(context, 0).used_bytes, 0);
     cleave_context_destroy(context);
 }
 

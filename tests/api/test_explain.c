@@ -142,11 +142,8 @@ static void a_vast_launch_on_many_partitions_has_a_short_text(void **state)
     explain_with(kernel, &launch, (cleave_explain_desc){.unabridged = true});
     assert_null(strstr(text, "..."));
     assert_contains(text, "in   17 -> 16  rows 34816-34817 (8 MiB)\n");
-    for (size_t p = 0; p < 32; p++) {
-        cleave_partition_info info;
-        OK(cleave_context_partition(context, p, &info));
-        assert_int_equal(info.peak_bytes, 0);
-    }
+    for (size_t p = 0; p < 32; p++)
+        assert_int_equal(test_partition(context, p).peak_bytes, 0);
     cleave_context_destroy(context);
 }
 

@@ -6,13 +6,6 @@
 
 #include <stdlib.h>
 
-static cleave_partition_info partition_of(cleave_context *context, size_t index)
-{
-    cleave_partition_info info;
-    OK(cleave_context_partition(context, index, &info));
-    return info;
-}
-
 static void an_array_larger_than_any_partition_takes_its_share_of_each(void **state)
 {
     (void)state;
@@ -30,8 +23,8 @@ static void an_array_larger_than_any_partition_takes_its_share_of_each(void **st
     assert_true(memcmp((void *)found, (void *)expected, (size_t)nx * (size_t)ny * sizeof(float)) ==
                 0);
     for (size_t p = 0; p < 4; p++) {
-        assert_in_range(partition_of(context, p).peak_bytes, 19 * page, 2 * (10 + 3) * page);
-        assert_int_equal(partition_of(context, p).used_bytes, 0);
+        assert_in_range(test_partition(context, p).peak_bytes, 19 * page, 2 * (10 + 3) * page);
+        assert_int_equal(test_partition(context, p).used_bytes, 0);
     }
     cleave_context_destroy(context);
     free(found);
@@ -87,7 +80,7 @@ static void stale_pages_are_freed_under_pressure_and_a_misfit_is_refused(void **
     assert_all_equal(arrays[0], count, 2);
     assert_all_equal(arrays[1], count, 3);
     assert_all_equal(arrays[2], count, 3);
-    assert_in_range(partition_of(context, 0).peak_bytes, 40 * page, 60 * page);
+    assert_in_range(test_partition(context, 0).peak_bytes, 40 * page, 60 * page);
 
     cleave_array *refused = NULL;
     FAILS(CLEAVE_ERROR_MEMORY, "`huge` needs",
@@ -109,7 +102,7 @@ static void a_gathered_array_is_spread_to_make_room_for_a_transfer(void **state)
     cleave_array *later = test_array(context, desc, NULL);
     OK(cleave_array_fill(gathered, &(int){1}));
     OK(add_one(add, CLEAVE_UPDATES(gathered, .all = true), count));
-    assert_true(partition_of(context, 0).used_bytes >= 40 * page);
+    assert_true(test_partition(context, 0).used_bytes >= 40 * page);
 
     OK(cleave_array_fill(later, &(int){7}));
     assert_all_equal(gathered, count, 2);
@@ -173,7 +166,7 @@ static void an_array_may_have_more_than_2_to_the_32_elements(void **state)
     const uint64_t wrap = (uint64_t)1 << 32;
     const uint64_t count = wrap + (test_on_gpu() ? wrap / 2 : 0) + 12345;
     cleave_context *context = test_context(3);
-    if (partition_of(context, 0).capacity_bytes < (test_on_gpu() ? 3 * count : count / 2)) {
+    if (test_partition(context, 0).capacity_bytes < (test_on_gpu() ? 3 * count : count / 2)) {
         cleave_context_destroy(context);
         skip();
     }
@@ -198,7 +191,7 @@ static void an_array_may_have_more_than_2_to_the_32_elements(void **state)
         free(all);
         assert_int_equal(test_stats(context).direct_bytes, 4);
     } else {
-        assert_in_range(partition_of(context, 0).peak_bytes, 1, 4 * test_page_bytes());
+        assert_in_range(test_partition(context, 0).peak_bytes, 1, 4 * test_page_bytes());
     }
     cleave_context_destroy(context);
 }

@@ -89,8 +89,7 @@ static void a_random_plate_of_odd_size(void **state)
 
 int main(void)
 {
-    char gpu[] = "gpu";
-    test_choose_devices(2, (char *[]){NULL, gpu});
+    test_use_devices("gpu");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_measured_ct_slice),
         cmocka_unit_test(a_random_plate_of_odd_size),

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LIST(...) ((const double[]){__VA_ARGS__})
 #define SET(context, ...) cleave_context_set_shares((context), &(cleave_shares_desc){__VA_ARGS__})
 
 enum {
@@ -14,13 +13,6 @@ enum {
 };
 
 static const double EXACTLY = 1e-12;
-
-static cleave_partition_info partition_info(cleave_context *context, size_t index)
-{
-    cleave_partition_info info;
-    OK(cleave_context_partition(context, index, &info));
-    return info;
-}
 
 static int64_t rows_of_tile(const cleave_array *array, size_t index)
 {
@@ -156,8 +148,8 @@ static void a_partition_with_no_share_gets_no_work(void **state)
         rig_step(&rig, 2);
         assert_int_equal(rig.report.pieces, i == 0 ? 2 : 1);
         assert_int_equal(test_bytes_moved(context, CLEAVE_ROUTE_AUTO), i == 0 ? 4 * ROW_BYTES : 0);
-        assert_int_equal(partition_info(context, 1).peak_bytes, 0);
-        assert_true(partition_info(context, 2).peak_bytes > 0);
+        assert_int_equal(test_partition(context, 1).peak_bytes, 0);
+        assert_true(test_partition(context, 2).peak_bytes > 0);
         rig_destroy(&rig);
         cleave_context_destroy(context);
     }
@@ -295,7 +287,7 @@ static void shares_swing_where_memory_is_short(void **state)
         OK(SET(context, .shares = LIST(6, 4, 0), .count = 3));
         rig_step(&rig, 1);
         assert_shares(context, LIST(0.6, 0.4, 0), EXACTLY);
-        assert_true(partition_info(context, 0).used_bytes >= bytes * 6 / 10);
+        assert_true(test_partition(context, 0).used_bytes >= bytes * 6 / 10);
         rig_destroy(&rig);
         cleave_context_destroy(context);
     }

@@ -21,6 +21,7 @@ void rig_step(uneven_rig *rig, int steps);
 /* Checks the result first. It leaves the context. */
 void rig_destroy(uneven_rig *rig);
 
+#define LIST(...) ((const double[]){__VA_ARGS__})
 void assert_shares(cleave_context *context, const double *expected, double tolerance);
 
 #endif

@@ -1,3 +1,1 @@
 cleave_add_test(transfer_kernels SOURCES test_transfer_kernels.c USES cleave_backend)
-cleave_add_test(folds SOURCES test_folds.c USES cleave_exec)
-cleave_add_test(copy_pool SOURCES test_copy_pool.c USES cleave_exec)

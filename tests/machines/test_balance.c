@@ -6,8 +6,6 @@
 #include <semaphore.h>
 #include <stdlib.h>
 
-#define LIST(...) ((const double[]){__VA_ARGS__})
-
 enum {
     NX = 16,
     NY = 128

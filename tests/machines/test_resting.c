@@ -124,7 +124,7 @@ static void a_shortage_of_memory_loses_no_order(void **state)
 
 int main(void)
 {
-    test_choose_devices(2, (char *[]){NULL, (char[]){"sim"}});
+    test_use_devices("sim");
     const struct CMUnitTest tests[] = {
         TEST(copies_and_split_launches_follow),
         TEST(an_array_is_freed_or_reused_only_afterwards),

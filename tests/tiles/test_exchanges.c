@@ -352,11 +352,8 @@ static void a_partition_holds_only_its_tile(void **state)
         cleave_array *large = test_array(context, desc, NULL);
         cleave_each_desc write = {.function = do_nothing, CLEAVE_ARGS(CLEAVE_WRITES(large))};
         OK(cleave_each(context, &write));
-        for (size_t p = 0; p < 4; p++) {
-            cleave_partition_info info;
-            OK(cleave_context_partition(context, p, &info));
-            assert_in_range(info.used_bytes, 16 << 20, 20 << 20);
-        }
+        for (size_t p = 0; p < 4; p++)
+            assert_in_range(test_partition(context, p).used_bytes, 16 << 20, 20 << 20);
         cleave_array_destroy(large);
     }
     desc.element_size = 8;

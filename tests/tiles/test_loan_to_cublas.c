@@ -47,8 +47,7 @@ static void axpy_works_on_lent_arrays(void **state)
 
 int main(void)
 {
-    char gpu[] = "gpu";
-    test_choose_devices(2, (char *[]){NULL, gpu});
+    test_use_devices("gpu");
     const struct CMUnitTest tests[] = {cmocka_unit_test(axpy_works_on_lent_arrays)};
     return cmocka_run_group_tests(tests, NULL, fixtures_destroy);
 }

@@ -23,7 +23,7 @@ endfunction()
 cleave_simulate_test(each_boxes       *                  cube-mesh         3)
 cleave_simulate_test(declared_programs life*             no-peers          9)
 cleave_simulate_test(refusals         *                  cube-mesh         10)
-cleave_simulate_test(unsplit          *                  two-equal         12)
+cleave_simulate_test(kernel_pointers  *                  two-equal         12)
 cleave_simulate_test(overlap_and_replay *                cube-mesh         0)
 
 # Under a sanitizer these take minutes.

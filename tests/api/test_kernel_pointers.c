@@ -1,4 +1,4 @@
-/* Pointers, variables, and the launches that must not be split. */
+/* The ways in which kernels reach memory: by pointers of every origin, and by variables. */
 #include "api/harness.h"
 
 #include "compact_ptx.h"
