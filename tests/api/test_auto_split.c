@@ -117,6 +117,11 @@ static void arrays_that_overfill_one_partition_are_split_anyway(void **state)
     assert_int_equal(launch(add, 8, small, 0).pieces, 2);
     cleave_array_destroy(large);
     assert_int_equal(launch(add, 8, small, 0).pieces, 1);
+
+    OK(cleave_explain_array(context, &(cleave_array_desc){.shape = {16 * bytes}}, &large));
+    assert_int_equal(launch(add, 8, small, 0).pieces, 2);
+    cleave_array_destroy(large);
+    assert_int_equal(launch(add, 8, small, 0).pieces, 1);
     cleave_context_destroy(context);
 }
 

@@ -3,6 +3,8 @@
 
 #include "kernels_ptx.h"
 
+#include <cleave/extension.h>
+
 #include <stdlib.h>
 
 enum {
@@ -198,14 +200,44 @@ static void structs_of_other_sizes(void **state)
           cleave_array_create_sized(context, &longer.known, sizeof longer, 0, &array));
 }
 
+#define TOO_NEW(type, ...) \
+    FAILS(CLEAVE_ERROR_UNSUPPORTED, "the " #type " sets a field", __VA_ARGS__)
+
+static void reserved_fields(void **state)
+{
+    (void)state;
+    static const cleave_extension extension = {.reserved[3] = 1};
+    TOO_NEW(cleave_context_desc,
+            cleave_context_create(&(cleave_context_desc){.reserved = 1}, &(cleave_context *){0}));
+    TOO_NEW(cleave_devices_desc, cleave_devices_create(&(cleave_devices_desc){.reserved[2] = 1},
+                                                       &(cleave_devices *){0}));
+    TOO_NEW(cleave_shares_desc,
+            cleave_context_set_shares(context, &(cleave_shares_desc){.reserved = 1}));
+    TOO_NEW(cleave_module_desc, cleave_module_create(context, &(cleave_module_desc){.reserved = 1},
+                                                     &(cleave_module *){0}));
+    TOO_NEW(cleave_tile_desc,
+            cleave_array_create(
+                context,
+                &(cleave_array_desc){.shape = {9}, .tiles = &(cleave_tile_desc){.reserved[2] = 1}},
+                &(cleave_array *){0}));
+    TOO_NEW(cleave_transfer_desc,
+            cleave_array_fill_with(plate, &(int){0}, &(cleave_transfer_desc){.reserved[6] = 1}));
+    TOO_NEW(cleave_memory_desc,
+            cleave_memory_fill(context, &(cleave_memory_desc){.reserved[5] = 1}));
+    TOO_NEW(cleave_each_desc, cleave_each(context, &(cleave_each_desc){.reserved[6] = 1}));
+    TOO_NEW(cleave_launch_desc, BOUNDED(.reserved = 1));
+    TOO_NEW(cleave_arg, ADD(CLEAVE_ARRAY(plate, .reserved[1] = 1), COUNT_AND_AMOUNT));
+    TOO_NEW(cleave_extension, cleave_context_extension(context, &extension, &(void *){0}));
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, check_and_tear_down)
 
 int main(int argc, char **argv)
 {
     test_choose_devices(argc, argv);
     const struct CMUnitTest tests[] = {
-        TEST(bad_arrays),     TEST(bad_transfers), TEST(bad_arguments),
-        TEST(bad_footprints), TEST(bad_shapes),    TEST(structs_of_other_sizes),
+        TEST(bad_arrays), TEST(bad_transfers),          TEST(bad_arguments),   TEST(bad_footprints),
+        TEST(bad_shapes), TEST(structs_of_other_sizes), TEST(reserved_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
