@@ -29,13 +29,13 @@ static outcome allocate(region_kind kind, size_t bytes, void **pointer)
 
 cudaError_t sim_cudaMalloc(void **pointer, size_t bytes)
 {
-    ENTER(CALL_IN_CONTEXT | CALL_UNSAFE, cudaErrorMemoryAllocation);
+    ENTER(CALL_IN_CONTEXT, cudaErrorMemoryAllocation);
     return allocate(REGION_ALLOCATED, bytes, pointer);
 }
 
 cudaError_t sim_cudaHostAlloc(void **pointer, size_t bytes, unsigned flags)
 {
-    ENTER(CALL_IN_CONTEXT | CALL_UNSAFE, cudaErrorMemoryAllocation);
+    ENTER(CALL_IN_CONTEXT, cudaErrorMemoryAllocation);
     REQUIRE(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined),
             cudaErrorInvalidValue);
     return allocate(REGION_PINNED, bytes, pointer);
@@ -43,7 +43,7 @@ cudaError_t sim_cudaHostAlloc(void **pointer, size_t bytes, unsigned flags)
 
 cudaError_t sim_cudaHostRegister(void *pointer, size_t bytes, unsigned flags)
 {
-    ENTER(CALL_IN_CONTEXT | CALL_UNSAFE, cudaErrorMemoryAllocation);
+    ENTER(CALL_IN_CONTEXT, cudaErrorMemoryAllocation);
     const unsigned known =
         cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly;
     REQUIRE(pointer && bytes && !(flags & ~known), cudaErrorInvalidValue);
@@ -90,19 +90,19 @@ static outcome release(region_kind kind, bool is_registered, const void *pointer
 
 cudaError_t sim_cudaFree(void *pointer)
 {
-    ENTER(CALL_MAKES_CONTEXT | CALL_UNSAFE, EARLIER_FAULT);
+    ENTER(CALL_MAKES_CONTEXT, EARLIER_FAULT);
     return release(REGION_ALLOCATED, false, pointer);
 }
 
 cudaError_t sim_cudaFreeHost(void *pointer)
 {
-    ENTER(CALL_MAKES_CONTEXT | CALL_UNSAFE, EARLIER_FAULT);
+    ENTER(CALL_MAKES_CONTEXT, EARLIER_FAULT);
     return release(REGION_PINNED, false, pointer);
 }
 
 cudaError_t sim_cudaHostUnregister(void *pointer)
 {
-    ENTER(CALL_MAKES_CONTEXT | CALL_UNSAFE, EARLIER_FAULT);
+    ENTER(CALL_MAKES_CONTEXT, EARLIER_FAULT);
     return release(REGION_PINNED, true, pointer);
 }
 

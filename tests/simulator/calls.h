@@ -2,7 +2,7 @@
 #ifndef TESTS_SIMULATOR_CALLS_H
 #define TESTS_SIMULATOR_CALLS_H
 
-#include "simulator/more_calls.h"
+#include "driver/cuda_table.h"
 
 #define SIMULATED(name) __typeof__(name) sim_##name
 
@@ -54,23 +54,15 @@ SIMULATED(cudaDeviceSynchronize);
 SIMULATED(cudaDriverGetVersion);
 SIMULATED(cudaEventCreateWithFlags);
 SIMULATED(cudaEventDestroy);
-SIMULATED(cudaEventElapsedTime);
-SIMULATED(cudaEventQuery);
 SIMULATED(cudaEventRecord);
-SIMULATED(cudaEventSynchronize);
 SIMULATED(cudaFree);
 SIMULATED(cudaFreeHost);
 SIMULATED(cudaFuncGetAttributes);
-SIMULATED(cudaGetDevice);
 SIMULATED(cudaGetDeviceCount);
 SIMULATED(cudaGetDeviceProperties);
 SIMULATED(cudaGetErrorName);
 SIMULATED(cudaGetErrorString);
 SIMULATED(cudaGetLastError);
-SIMULATED(cudaGraphDestroy);
-SIMULATED(cudaGraphExecDestroy);
-SIMULATED(cudaGraphInstantiate);
-SIMULATED(cudaGraphLaunch);
 SIMULATED(cudaHostAlloc);
 SIMULATED(cudaHostRegister);
 SIMULATED(cudaHostUnregister);
@@ -86,20 +78,13 @@ SIMULATED(cudaMalloc);
 SIMULATED(cudaMemGetInfo);
 SIMULATED(cudaMemcpy2DAsync);
 SIMULATED(cudaMemcpyAsync);
-SIMULATED(cudaMemcpyPeerAsync);
 SIMULATED(cudaOccupancyMaxActiveBlocksPerMultiprocessor);
 SIMULATED(cudaPointerGetAttributes);
 SIMULATED(cudaSetDevice);
-SIMULATED(cudaStreamBeginCapture);
-SIMULATED(cudaStreamCreateWithFlags);
 SIMULATED(cudaStreamCreateWithPriority);
 SIMULATED(cudaStreamDestroy);
-SIMULATED(cudaStreamEndCapture);
-SIMULATED(cudaStreamIsCapturing);
-SIMULATED(cudaStreamQuery);
 SIMULATED(cudaStreamSynchronize);
 SIMULATED(cudaStreamWaitEvent);
-SIMULATED(cudaThreadExchangeStreamCaptureMode);
 SIMULATED(nvmlDeviceGetDisplayActive);
 SIMULATED(nvmlDeviceGetHandleByPciBusId_v2);
 SIMULATED(nvmlDeviceGetHandleByUUID);

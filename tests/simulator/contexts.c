@@ -58,13 +58,6 @@ cudaError_t sim_cudaSetDevice(int ordinal)
     return make_current(gpu);
 }
 
-cudaError_t sim_cudaGetDevice(int *ordinal)
-{
-    ENTER(CALL_PLAIN, cudaErrorUnknown);
-    *ordinal = current_gpu() == HOST ? 0 : world.run.gpus[current_gpu()].ordinal;
-    return cudaSuccess;
-}
-
 CUresult sim_cuCtxGetCurrent(CUcontext *context)
 {
     ENTER(CALL_PLAIN, CUDA_ERROR_DEINITIALIZED);

@@ -1,4 +1,3 @@
-#include "simulator/capture.h"
 #include "simulator/memory.h"
 #include "simulator/objects.h"
 
@@ -13,7 +12,6 @@ enum {
 static void reset(void)
 {
     work_abandon();
-    captures_reset();
     objects_destroy_all();
     regions_reset();
     reservations_reset();

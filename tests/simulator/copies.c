@@ -1,4 +1,4 @@
-#include "simulator/capture.h"
+#include "simulator/streams.h"
 #include "simulator/traffic.h"
 
 #include "base/numbers.h"
@@ -65,8 +65,7 @@ static work_result run_copy(const work *self)
     return result;
 }
 
-/* The whole span must be there, the gaps between rows too. Only mappings join up. The Peer call
- * reaches mapped memory through its own GPU; the others through the stream's. */
+/* The whole span must be there, the gaps between rows too. Only mappings join up. */
 static outcome check_end(copy_end *end, const copy_shape *shape, int gpu, bool to_write)
 {
     uint64_t last = end->start + (shape->height - 1) * end->pitch + shape->width;
@@ -78,10 +77,9 @@ static outcome check_end(copy_end *end, const copy_shape *shape, int gpu, bool t
         used = region_at(address);
         REQUIRE(used && (address == end->start || used->kind == REGION_MAPPED),
                 cudaErrorInvalidValue);
-        int user = gpu == HOST ? used->backing->gpu : gpu;
-        if (used->kind == REGION_MAPPED && !region_allows(used, user, to_write)) {
+        if (used->kind == REGION_MAPPED && !region_allows(used, gpu, to_write)) {
             violation(CLEAVE_SIM_NO_ACCESS, "a copy on GPU %d uses %p, which is not granted to it",
-                      user, pointer_at(address));
+                      gpu, pointer_at(address));
             return refuse(cudaErrorInvalidValue);
         }
         address = used->start + used->bytes;
@@ -118,25 +116,22 @@ static bool ends_overlap(const copy_shape *shape)
     return false;
 }
 
-static outcome submit(copy_shape shape, enum cudaMemcpyKind kind, cudaStream_t handle, bool is_peer)
+static outcome submit(copy_shape shape, enum cudaMemcpyKind kind, cudaStream_t handle)
 {
     stream *on = NULL;
     PASS(stream_find(handle, &on));
     REQUIRE(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
-    if (is_peer && on->capture)
-        return capture_spoil(on->capture, cudaErrorStreamCaptureUnsupported, "cannot be captured");
     if (!shape.width || !shape.height)
         return 0;
-    PASS(check_end(&shape.from, &shape, is_peer ? HOST : on->gpu, false));
-    PASS(check_end(&shape.to, &shape, is_peer ? HOST : on->gpu, true));
+    PASS(check_end(&shape.from, &shape, on->gpu, false));
+    PASS(check_end(&shape.to, &shape, on->gpu, true));
     PASS(check_direction(&shape, kind));
     if (ends_overlap(&shape))
         violation(CLEAVE_SIM_RACE, "the two ends of a copy to %p overlap",
                   pointer_at(shape.to.start));
 
-    bool blocks = !on->capture &&
-                  (shape.to.is_pageable || (is_on_host(&shape.to) && is_on_host(&shape.from)));
-    bool is_staged = !on->capture && !blocks && shape.from.is_pageable;
+    bool blocks = (shape.to.is_pageable || (is_on_host(&shape.to) && is_on_host(&shape.from)));
+    bool is_staged = !blocks && shape.from.is_pageable;
     copy_work *copy = work_create(sizeof *copy + (is_staged ? shape.width * shape.height : 0),
                                   run_copy, "a copy");
     copy->shape = shape;
@@ -144,7 +139,7 @@ static outcome submit(copy_shape shape, enum cudaMemcpyKind kind, cudaStream_t h
     for (uint64_t row = 0; is_staged && row < shape.height; row++)
         memcpy(copy->staged + row * shape.width,
                pointer_at(shape.from.start + row * shape.from.pitch), shape.width);
-    PASS(stream_submit(on, &copy->work));
+    stream_submit(on, &copy->work);
     return blocks ? work_await(&on->clock) : 0;
 }
 
@@ -161,7 +156,7 @@ cudaError_t sim_cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum c
                                 cudaStream_t on)
 {
     ENTER(CALL_IN_CONTEXT, EARLIER_FAULT);
-    return submit(rows(to, bytes, from, bytes, bytes, 1), kind, on, false);
+    return submit(rows(to, bytes, from, bytes, bytes, 1), kind, on);
 }
 
 cudaError_t sim_cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -171,15 +166,5 @@ cudaError_t sim_cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, s
     ENTER(CALL_IN_CONTEXT, EARLIER_FAULT);
     REQUIRE(width <= min_u64(to_pitch, from_pitch) && max_u64(to_pitch, from_pitch) <= INT32_MAX,
             cudaErrorInvalidPitchValue);
-    return submit(rows(to, to_pitch, from, from_pitch, width, height), kind, on, false);
-}
-
-cudaError_t sim_cudaMemcpyPeerAsync(void *to, int to_ordinal, const void *from, int from_ordinal,
-                                    size_t bytes, cudaStream_t on)
-{
-    ENTER(CALL_IN_CONTEXT, EARLIER_FAULT);
-    int gpu = 0;
-    PASS(gpu_of_ordinal(to_ordinal, &gpu));
-    PASS(gpu_of_ordinal(from_ordinal, &gpu));
-    return submit(rows(to, bytes, from, bytes, bytes, 1), cudaMemcpyDeviceToDevice, on, true);
+    return submit(rows(to, to_pitch, from, from_pitch, width, height), kind, on);
 }

@@ -1,4 +1,4 @@
-#include "simulator/capture.h"
+#include "simulator/streams.h"
 
 #include <stdlib.h>
 
@@ -7,8 +7,7 @@ typedef struct event {
     bool is_timed;
     uint64_t records;
     /* Of the latest record. */
-    vector_clock clock; /* the capture's own, if it was captured */
-    uint64_t capture;   /* its number, or 0 */
+    vector_clock clock;
     double time;
     unsigned polls;
 } event;
@@ -72,18 +71,13 @@ static outcome record(const void *handle, const void *stream_handle)
         return refuse(cudaErrorInvalidResourceHandle);
     }
     marked->records++;
-    if (on->capture) {
-        PASS(capture_check(on->capture));
-    } else {
-        mark *item = work_create(sizeof *item, stamp, "an event");
-        item->event = handle;
-        item->record = marked->records;
-        PASS(stream_submit(on, &item->work));
-    }
+    mark *item = work_create(sizeof *item, stamp, "an event");
+    item->event = handle;
+    item->record = marked->records;
+    stream_submit(on, &item->work);
     marked->polls = 0;
-    marked->capture = on->capture ? capture_number(on->capture) : 0;
     order_clear(&marked->clock);
-    order_join(&marked->clock, on->capture ? &on->captured_clock : &on->clock);
+    order_join(&marked->clock, &on->clock);
     return 0;
 }
 
@@ -113,9 +107,7 @@ static outcome wait_on_stream(const void *stream_handle, const void *handle, uns
                   on->gpu, awaited->gpu);
         return 0;
     }
-    if (on->capture || awaited->capture)
-        return capture_wait(on, awaited->capture, &awaited->clock);
-    PASS(stream_prepare(on));
+    stream_prepare(on);
     order_join(&on->clock, &awaited->clock);
     return 0;
 }
@@ -132,47 +124,21 @@ CUresult sim_cuStreamWaitEvent(CUstream on, CUevent handle, unsigned flags)
     return wait_on_stream(on, handle, flags);
 }
 
-static outcome find_uncaptured(const void *handle, event **found)
-{
-    PASS(find(handle, found));
-    return (*found)->capture ? capture_refuse_event((*found)->capture) : 0;
-}
-
-static outcome query(const void *handle)
-{
-    event *asked = NULL;
-    PASS(find_uncaptured(handle, &asked));
-    PASS(capture_check_unsafe_call());
-    return work_poll(&asked->clock, &asked->polls);
-}
-
-cudaError_t sim_cudaEventQuery(cudaEvent_t handle)
-{
-    ENTER(CALL_IN_CONTEXT, 0);
-    return query(handle);
-}
-
 CUresult sim_cuEventQuery(CUevent handle)
 {
     ENTER(CALL_STICKY, 0);
-    return query(handle);
+    event *asked = NULL;
+    PASS(find(handle, &asked));
+    return work_poll(&asked->clock, &asked->polls);
 }
 
-cudaError_t sim_cudaEventSynchronize(cudaEvent_t handle)
+CUresult sim_cuEventElapsedTime(float *milliseconds, CUevent from_handle, CUevent to_handle)
 {
-    ENTER(CALL_IN_CONTEXT, EARLIER_FAULT);
-    event *awaited = NULL;
-    PASS(find_uncaptured(handle, &awaited));
-    PASS(capture_check_unsafe_call());
-    return work_await(&awaited->clock);
-}
-
-static outcome elapsed(float *milliseconds, const void *from_handle, const void *to_handle)
-{
+    ENTER(CALL_STICKY, EARLIER_FAULT);
     event *from = NULL;
     event *to = NULL;
-    PASS(find_uncaptured(from_handle, &from));
-    PASS(find_uncaptured(to_handle, &to));
+    PASS(find(from_handle, &from));
+    PASS(find(to_handle, &to));
     if (from->gpu != to->gpu)
         violation(CLEAVE_SIM_WRONG_DEVICE, "a time was asked for between events of GPUs %d and %d",
                   from->gpu, to->gpu);
@@ -182,16 +148,4 @@ static outcome elapsed(float *milliseconds, const void *from_handle, const void 
     PASS(work_poll(&to->clock, &to->polls));
     *milliseconds = (float)((to->time - from->time) * 1e3);
     return 0;
-}
-
-cudaError_t sim_cudaEventElapsedTime(float *milliseconds, cudaEvent_t from, cudaEvent_t to)
-{
-    ENTER(CALL_IN_CONTEXT, EARLIER_FAULT);
-    return elapsed(milliseconds, from, to);
-}
-
-CUresult sim_cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to)
-{
-    ENTER(CALL_STICKY, EARLIER_FAULT);
-    return elapsed(milliseconds, from, to);
 }

@@ -1,6 +1,6 @@
-/* Graphs that are built node by node. A node continues a branch only if it follows that branch's
+/* Building a graph. A node continues a branch only if it follows that branch's
  * end anyway, so nothing but its dependencies orders it. */
-#include "simulator/capture.h"
+#include "simulator/graphs.h"
 #include "simulator/launches.h"
 
 #include <stdlib.h>

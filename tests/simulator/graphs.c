@@ -1,5 +1,5 @@
 /* A launched graph runs each branch on a queue of its own, so only its edges order its nodes. */
-#include "simulator/capture.h"
+#include "simulator/graphs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +45,11 @@ graph *graph_of_exec(const void *exec_handle, const void *graph_handle)
     return exec && exec->source == graph_handle ? exec->graph : NULL;
 }
 
-static outcome instantiate(CUgraphExec *handle, CUgraph graph_handle, unsigned long long flags)
+CUresult sim_cuGraphInstantiateWithFlags(CUgraphExec *handle, CUgraph graph_handle,
+                                         unsigned long long flags)
 {
+    ENTER(CALL_STICKY, CUDA_ERROR_OUT_OF_MEMORY);
+    REQUIRE(current_gpu() != HOST, CUDA_ERROR_INVALID_CONTEXT);
     const graph *source = object_find(OBJECT_GRAPH, graph_handle);
     REQUIRE(source && (flags & ~(unsigned long long)cudaGraphInstantiateFlagUseNodePriority) == 0,
             cudaErrorInvalidValue);
@@ -65,21 +68,6 @@ static outcome instantiate(CUgraphExec *handle, CUgraph graph_handle, unsigned l
         made->queues[i] = queue_open();
     *handle = object_add(OBJECT_GRAPH_EXEC, made, exec_destroy);
     return 0;
-}
-
-cudaError_t sim_cudaGraphInstantiate(cudaGraphExec_t *handle, cudaGraph_t source,
-                                     unsigned long long flags)
-{
-    ENTER(CALL_IN_CONTEXT, cudaErrorMemoryAllocation);
-    return instantiate(handle, source, flags);
-}
-
-CUresult sim_cuGraphInstantiateWithFlags(CUgraphExec *handle, CUgraph source,
-                                         unsigned long long flags)
-{
-    ENTER(CALL_STICKY, CUDA_ERROR_OUT_OF_MEMORY);
-    REQUIRE(current_gpu() != HOST, CUDA_ERROR_INVALID_CONTEXT);
-    return instantiate(handle, source, flags);
 }
 
 static void enqueue_nodes(graph_exec *exec, vector_clock *stream_clock)
@@ -116,31 +104,18 @@ static work_result do_nothing(const work *self)
     return (work_result){0};
 }
 
-static outcome launch(CUgraphExec handle, CUstream stream_handle)
+CUresult sim_cuGraphLaunch(CUgraphExec handle, CUstream stream_handle)
 {
+    ENTER(CALL_STICKY, EARLIER_FAULT);
     graph_exec *exec = object_find(OBJECT_GRAPH_EXEC, handle);
     stream *on = NULL;
     REQUIRE(exec, cudaErrorInvalidValue);
     PASS(stream_find(stream_handle, &on));
-    if (on->capture)
-        return capture_spoil(on->capture, cudaErrorStreamCaptureUnsupported,
-                             "was given a captured stream");
-    PASS(stream_prepare(on));
+    stream_prepare(on);
     enqueue_nodes(exec, &on->clock);
     /* So that a wait for the stream's GPU takes in the nodes on other GPUs. */
-    return stream_submit(on, work_create(sizeof(work), do_nothing, "the end of a graph"));
-}
-
-cudaError_t sim_cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t on)
-{
-    ENTER(CALL_IN_CONTEXT, EARLIER_FAULT);
-    return launch(handle, on);
-}
-
-CUresult sim_cuGraphLaunch(CUgraphExec handle, CUstream on)
-{
-    ENTER(CALL_STICKY, EARLIER_FAULT);
-    return launch(handle, on);
+    stream_submit(on, work_create(sizeof(work), do_nothing, "the end of a graph"));
+    return CUDA_SUCCESS;
 }
 
 static outcome destroy(object_kind kind, const void *handle)
@@ -148,18 +123,6 @@ static outcome destroy(object_kind kind, const void *handle)
     REQUIRE(object_find(kind, handle), cudaErrorInvalidValue);
     object_destroy(handle);
     return sticky_outcome();
-}
-
-cudaError_t sim_cudaGraphDestroy(cudaGraph_t handle)
-{
-    ENTER(CALL_MAKES_CONTEXT, EARLIER_FAULT);
-    return destroy(OBJECT_GRAPH, handle);
-}
-
-cudaError_t sim_cudaGraphExecDestroy(cudaGraphExec_t handle)
-{
-    ENTER(CALL_MAKES_CONTEXT, EARLIER_FAULT);
-    return destroy(OBJECT_GRAPH_EXEC, handle);
 }
 
 CUresult sim_cuGraphDestroy(CUgraph handle)

@@ -185,7 +185,8 @@ static outcome launch(const void *handle, dim3 grid, dim3 block, void **argument
     PASS(kernel_work_create(
         &(kernel_request){handle, grid, block, arguments, shared_bytes, is_cooperative}, on->gpu,
         on->sms, &item));
-    return stream_submit(on, item);
+    stream_submit(on, item);
+    return 0;
 }
 
 cudaError_t sim_cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,

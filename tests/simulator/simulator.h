@@ -45,7 +45,6 @@ typedef enum cleave_sim_rule {
     CLEAVE_SIM_IN_USE,             /* freed, unmapped or unloaded under pending work */
     CLEAVE_SIM_BAD_HANDLE,         /* destroyed, or never made */
     CLEAVE_SIM_BLOCKS_FOR_EVER,    /* a call that waits for work on a hung link */
-    CLEAVE_SIM_CAPTURE,            /* a broken rule of stream capture */
 } cleave_sim_rule;
 
 typedef struct cleave_sim_violation {
@@ -81,8 +80,6 @@ int cleave_sim_current_device(void);
 
 /* The table that the library itself calls: see driver/cuda_table.h. */
 const struct cuda_table *cleave_sim_table(void);
-/* Simulated calls that the table lacks: see simulator/more_calls.h. */
-const struct more_calls *cleave_sim_more_calls(void);
 
 #pragma GCC visibility pop
 

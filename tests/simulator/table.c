@@ -39,9 +39,3 @@ const cuda_table *cleave_sim_table(void)
 {
     return &table;
 }
-
-const more_calls *cleave_sim_more_calls(void)
-{
-    static const more_calls calls = {MORE_CALLS(SIMULATION)};
-    return &calls;
-}

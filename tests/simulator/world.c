@@ -1,6 +1,5 @@
 #include "simulator/world.h"
 
-#include "simulator/capture.h"
 #include "simulator/work.h"
 
 #include <pthread.h>
@@ -114,9 +113,7 @@ outcome call_begin(const char *function, unsigned traits, outcome injected)
         PASS(call_count(injected));
     if (traits & CALL_MAKES_CONTEXT)
         PASS(ensure_context());
-    if (traits & CALL_STICKY)
-        PASS(sticky_outcome());
-    return traits & CALL_UNSAFE ? capture_check_unsafe_call() : 0;
+    return traits & CALL_STICKY ? sticky_outcome() : 0;
 }
 
 /* SplitMix64. */

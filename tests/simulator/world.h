@@ -46,7 +46,6 @@ typedef struct thread_state {
     const char *call;
     outcome last_error;
     int contexts[CONTEXT_STACK_DEPTH], depth; /* GPUs; the last is current */
-    enum cudaStreamCaptureMode capture_mode;
     double time; /* modelled seconds: when the latest work that it waited for ended */
     void *own_streams[MACHINE_GPUS];
 } thread_state;
@@ -66,7 +65,6 @@ enum call_traits {
     CALL_STICKY = 2,        /* gives the sticky error, if there is one */
     CALL_MAKES_CONTEXT = 4, /* on device 0, if the thread has none */
     CALL_IN_CONTEXT = CALL_STICKY | CALL_MAKES_CONTEXT,
-    CALL_UNSAFE = 8, /* banned during captures, as their modes say */
 };
 
 /* Starts every simulated call: takes the lock until the function returns, and makes the checks that

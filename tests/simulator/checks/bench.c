@@ -4,7 +4,6 @@
 #include "check_kernels_ptx.h"
 
 const cuda_table *calls;
-const more_calls *more;
 
 static int wrong_results;
 
@@ -116,6 +115,35 @@ cudaError_t add_one(cudaKernel_t kernel, int *to, const int *from, int stride, c
     void *arguments[] = {&to, &from, &stride};
     return calls->cudaLaunchKernel(kernel, (dim3){1, 1, 1}, (dim3){INTS / (unsigned)stride, 1, 1},
                                    arguments, 0, stream);
+}
+
+static CUgraphNode add_one_node(CUgraph graph, cudaKernel_t kernel, int *to, const int *from,
+                                const CUgraphNode *after)
+{
+    CUgraphNode node = NULL;
+    CUDA_KERNEL_NODE_PARAMS launch = {.gridDimX = 1,
+                                      .gridDimY = 1,
+                                      .gridDimZ = 1,
+                                      .blockDimX = INTS,
+                                      .blockDimY = 1,
+                                      .blockDimZ = 1,
+                                      .kernelParams = (void *[]){&to, &from, &(int){1}},
+                                      .kern = (CUkernel)kernel};
+    WORKS(calls->cuCtxGetCurrent(&launch.ctx));
+    WORKS(calls->cuGraphAddKernelNode(&node, graph, after, after != NULL, &launch));
+    return node;
+}
+
+CUgraphExec add_two(cudaKernel_t kernel, int *to, int *between, const int *from, bool has_edge)
+{
+    CUgraph graph = NULL;
+    CUgraphExec runnable = NULL;
+    WORKS(calls->cuGraphCreate(&graph, 0));
+    CUgraphNode first = add_one_node(graph, kernel, between, from, NULL);
+    add_one_node(graph, kernel, to, between, has_edge ? &first : NULL);
+    WORKS(calls->cuGraphInstantiateWithFlags(&runnable, graph, 0));
+    WORKS(calls->cuGraphDestroy(graph));
+    return runnable;
 }
 
 void set_ints(int *device, int value, cudaStream_t stream)

@@ -2,13 +2,12 @@
 #ifndef TESTS_SIMULATOR_CHECKS_BENCH_H
 #define TESTS_SIMULATOR_CHECKS_BENCH_H
 
-#include "simulator/more_calls.h"
+#include "driver/cuda_table.h"
 #include "support/testing.h"
 
 extern const cuda_table *calls;
-extern const more_calls *more;
 
-/* Sets both. Exits as skipped where a GPU is needed and there is none. */
+/* Sets that. Exits as skipped where a GPU is needed and there is none. */
 void find_calls(void);
 /* For a test that breaks rules to see the errors. */
 void forgive_violations(void);
@@ -42,6 +41,8 @@ int *new_mapped_ints(int device);
 cudaError_t copy_ints(void *to, const void *from, cudaStream_t stream);
 /* On INTS / stride threads. */
 cudaError_t add_one(cudaKernel_t kernel, int *to, const int *from, int stride, cudaStream_t stream);
+/* A graph of two such launches: `from` to `between`, and that to `to`. */
+CUgraphExec add_two(cudaKernel_t kernel, int *to, int *between, const int *from, bool has_edge);
 void set_ints(int *device, int value, cudaStream_t stream);
 int last_int(const int *device, cudaStream_t stream);
 

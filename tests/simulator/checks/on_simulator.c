@@ -9,7 +9,6 @@ void find_calls(void)
     unsetenv("CUDA_DEVICE_ORDER");
     assert_int_equal(cleave_sim_load("one-gpu"), CLEAVE_SIM_LOADED);
     calls = cleave_sim_table();
-    more = cleave_sim_more_calls();
 }
 
 void forgive_violations(void)

@@ -303,146 +303,18 @@ static void slices(void **state)
     WORKS(calls->cuGreenCtxDestroy(green));
 }
 
-static void begin(cudaStream_t origin, enum cudaStreamCaptureMode mode)
-{
-    WORKS(more->cudaStreamBeginCapture(origin, mode));
-    WORKS(add_one(adder, a, a, 1, origin));
-}
-
-static cudaError_t end(cudaStream_t origin)
-{
-    cudaGraph_t graph = NULL;
-    cudaError_t result = more->cudaStreamEndCapture(origin, &graph);
-    return graph ? more->cudaGraphDestroy(graph) : result;
-}
-
-static cudaError_t follow(cudaStream_t follower, cudaStream_t leader)
-{
-    cudaEvent_t event = new_event();
-    WORKS(calls->cudaEventRecord(event, leader));
-    return calls->cudaStreamWaitEvent(follower, event, 0);
-}
-
 static void a_graph_runs_at_each_launch(void **state)
 {
     (void)state;
-    cudaGraph_t graph = NULL;
-    cudaGraphExec_t exec = NULL;
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (calls->missing_graph_call)
+        skip();
     set_ints(a, 0, stream);
-    begin(stream, cudaStreamCaptureModeGlobal);
-    WORKS(follow(other, stream));
-    WORKS(more->cudaStreamIsCapturing(other, &status));
-    GIVES(cudaStreamCaptureStatusActive, status);
-    WORKS(copy_ints(b, a, other));
-    WORKS(follow(stream, other));
-    WORKS(add_one(adder, a, b, 1, stream));
-    WORKS(more->cudaStreamEndCapture(stream, &graph));
-    WORKS(more->cudaGraphInstantiate(&exec, graph, 0));
-    WORKS(more->cudaGraphDestroy(graph));
+    CUgraphExec graph = add_two(adder, a, b, a, true);
     GIVES(0, last_int(a, stream));
-    WORKS(more->cudaGraphLaunch(exec, stream));
-    WORKS(more->cudaGraphLaunch(exec, other));
-    WORKS(more->cudaGraphExecDestroy(exec));
+    WORKS(calls->cuGraphLaunch(graph, stream));
+    WORKS(calls->cuGraphLaunch(graph, other));
+    WORKS(calls->cuGraphExecDestroy(graph));
     GIVES(4, last_int(a, other));
-}
-
-static cudaError_t on_other_thread;
-
-static void *end_capture(void *unused)
-{
-    on_other_thread = end(stream);
-    return unused;
-}
-
-static void *allocate(void *unused)
-{
-    void *memory = NULL;
-    on_other_thread = calls->cudaMalloc(&memory, BYTES);
-    return unused;
-}
-
-static void captures_and_threads(void **state)
-{
-    (void)state;
-    begin(stream, cudaStreamCaptureModeGlobal);
-    on_new_thread(allocate);
-    GIVES(cudaErrorStreamCaptureUnsupported, on_other_thread);
-    GIVES(cudaErrorStreamCaptureInvalidated, add_one(adder, a, a, 1, stream));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    begin(stream, cudaStreamCaptureModeThreadLocal);
-    on_new_thread(allocate);
-    WORKS(on_other_thread);
-    allocate(NULL);
-    GIVES(cudaErrorStreamCaptureUnsupported, on_other_thread);
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    cudaEvent_t outside = new_event();
-    WORKS(calls->cudaEventRecord(outside, other));
-    begin(stream, cudaStreamCaptureModeGlobal);
-    GIVES(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, calls->cuEventQuery(outside));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    begin(stream, cudaStreamCaptureModeGlobal);
-    GIVES(cudaErrorStreamCaptureUnsupported, calls->cudaStreamSynchronize(other));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    begin(stream, cudaStreamCaptureModeRelaxed);
-    allocate(NULL);
-    WORKS(on_other_thread);
-    on_new_thread(end_capture);
-    WORKS(on_other_thread);
-
-    begin(stream, cudaStreamCaptureModeThreadLocal);
-    on_new_thread(end_capture);
-    GIVES(cudaErrorStreamCaptureWrongThread, on_other_thread);
-    GIVES(cudaErrorIllegalState, end(stream));
-}
-
-static void captures_and_streams(void **state)
-{
-    (void)state;
-    const enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    GIVES(cudaErrorStreamCaptureUnsupported, more->cudaStreamBeginCapture(cudaStreamLegacy, mode));
-    GIVES(cudaErrorIllegalState, end(stream));
-
-    begin(stream, mode);
-    GIVES(cudaErrorIllegalState, more->cudaStreamBeginCapture(stream, mode));
-    WORKS(follow(other, stream));
-    WORKS(add_one(adder, b, b, 1, other));
-    GIVES(cudaErrorStreamCaptureUnjoined, end(stream));
-
-    begin(stream, mode);
-    GIVES(cudaErrorStreamCaptureIsolation, follow(stream, other));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    begin(stream, mode);
-    begin(other, mode);
-    GIVES(cudaErrorStreamCaptureMerge, follow(stream, other));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(other));
-
-    begin(stream, mode);
-    GIVES(cudaErrorStreamCaptureUnsupported, calls->cudaStreamSynchronize(stream));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    begin(stream, mode);
-    GIVES(cudaErrorStreamCaptureUnsupported, more->cudaMemcpyPeerAsync(a, 0, b, 0, BYTES, stream));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-
-    cudaEvent_t captured = new_event();
-    begin(stream, mode);
-    WORKS(calls->cudaEventRecord(captured, stream));
-    GIVES(CUDA_ERROR_CAPTURED_EVENT, calls->cuEventQuery(captured));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(stream));
-    GIVES(cudaErrorInvalidValue, calls->cudaStreamWaitEvent(other, captured, 0));
-
-    cudaStream_t blocking = NULL;
-    WORKS(more->cudaStreamCreateWithFlags(&blocking, cudaStreamDefault));
-    begin(blocking, mode);
-    GIVES(cudaErrorStreamCaptureImplicit, add_one(adder, b, b, 1, NULL));
-    GIVES(cudaErrorStreamCaptureInvalidated, end(blocking));
 }
 
 static void a_fault_is_sticky(void **state)
@@ -478,8 +350,6 @@ int main(void)
         cmocka_unit_test_teardown(launch_limits, tear_down),
         cmocka_unit_test_teardown(slices, tear_down),
         cmocka_unit_test_teardown(a_graph_runs_at_each_launch, tear_down),
-        cmocka_unit_test_teardown(captures_and_streams, tear_down),
-        cmocka_unit_test_teardown(captures_and_threads, tear_down),
         cmocka_unit_test_teardown(a_fault_is_sticky, tear_down),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

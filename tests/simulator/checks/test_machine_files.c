@@ -167,7 +167,7 @@ static void times_follow_the_link_and_a_hang_never_ends(void **state)
     for (int reader = 0; reader < 2; reader++) {
         float milliseconds = 0;
         start_copy(reader, 2400000, events);
-        WORKS(more->cudaEventSynchronize(events[1]));
+        WORKS(calls->cudaDeviceSynchronize());
         WORKS(calls->cuEventElapsedTime(&milliseconds, events[0], events[1]));
         assert_near(milliseconds, reader ? 1.202F : 0.102F, 1e-5F);
     }

@@ -97,7 +97,7 @@ static void atomics_beside_a_read(bool planted)
 
 static void overtaking_the_default_stream(bool planted)
 {
-    WORKS(more->cudaStreamCreateWithFlags(&streams[0], planted ? cudaStreamNonBlocking : 0));
+    WORKS(calls->cudaStreamCreateWithPriority(&streams[0], planted ? cudaStreamNonBlocking : 0, 0));
     WORKS(copy_ints(ints[0], ints[1], NULL));
     WORKS(add_one(adder, ints[0], ints[0], 1, streams[0]));
     WORKS(calls->cudaDeviceSynchronize());
@@ -105,21 +105,11 @@ static void overtaking_the_default_stream(bool planted)
 
 static void graph_without_an_edge(bool planted)
 {
-    cudaGraph_t graph = NULL;
-    cudaGraphExec_t exec = NULL;
-    WORKS(more->cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
-    follow(1, 0);
-    WORKS(add_one(adder, ints[0], ints[0], 1, streams[0]));
-    if (!planted)
-        follow(1, 0);
-    WORKS(copy_ints(ints[1], ints[0], streams[1]));
-    follow(0, 1);
-    WORKS(more->cudaStreamEndCapture(streams[0], &graph));
-    WORKS(more->cudaGraphInstantiate(&exec, graph, 0));
+    CUgraphExec graph = add_two(adder, ints[0], new_device_ints(), ints[0], !planted);
     for (int launch = 0; launch < 3; launch++)
-        WORKS(more->cudaGraphLaunch(exec, streams[0]));
+        WORKS(calls->cuGraphLaunch(graph, streams[0]));
     if (!planted)
-        GIVES(3, last_int(ints[1], streams[0]));
+        GIVES(6, last_int(ints[0], streams[0]));
 }
 
 static void wait_before_record(bool planted)
@@ -203,30 +193,6 @@ static void destroyed_event(bool planted)
 {
     WORKS(calls->cudaEventDestroy(events[!planted]));
     GIVES(planted ? cudaErrorInvalidResourceHandle : 0, calls->cuEventQuery(events[0]));
-}
-
-static void capturing_a_peer_copy(bool planted)
-{
-    cudaGraph_t graph = NULL;
-    WORKS(more->cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
-    if (planted)
-        more->cudaMemcpyPeerAsync(ints[0], 0, ints[1], 1, BYTES, streams[0]);
-    else
-        WORKS(copy_ints(ints[0], ints[1], streams[0]));
-    GIVES(planted ? cudaErrorStreamCaptureInvalidated : 0,
-          more->cudaStreamEndCapture(streams[0], &graph));
-}
-
-static void unjoined_fork(bool planted)
-{
-    cudaGraph_t graph = NULL;
-    WORKS(more->cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
-    follow(1, 0);
-    WORKS(copy_ints(ints[1], ints[0], streams[1]));
-    if (!planted)
-        follow(0, 1);
-    GIVES(planted ? cudaErrorStreamCaptureUnjoined : 0,
-          more->cudaStreamEndCapture(streams[0], &graph));
 }
 
 typedef struct mistake {
@@ -337,8 +303,6 @@ int main(void)
         MISTAKE(freeing_what_a_peer_reads, IN_USE),
         MISTAKE(unloading_too_early, IN_USE),
         MISTAKE(destroyed_event, BAD_HANDLE),
-        MISTAKE(capturing_a_peer_copy, CAPTURE),
-        MISTAKE(unjoined_fork, CAPTURE),
         cmocka_unit_test_teardown(a_missing_wait_on_the_host_gives_stale_bytes, results_were_right),
         cmocka_unit_test_teardown(device_memory_is_poisoned_and_hidden, results_were_right),
         cmocka_unit_test_teardown(an_ignored_violation_fails_the_program, results_were_right),
