@@ -1,12 +1,14 @@
 add_library(cleave_api OBJECT
-    array.c balance.c balance_arrays.c balance_room.c balance_tiles.c balance_timing.c boxes.c
-    context.c declarations.c devices.c devices_table.c each.c entry.c explain.c
-    explain_loops.c explain_moves.c explain_numbers.c explain_pieces.c explain_region.c
-    explain_rehearsal.c explain_slabs.c extension.c hardware.c headers.c host.c host_call.c kernel.c
-    launch.c launch_arguments.c launch_arrays.c launch_inference.c launch_report.c launch_shape.c
-    launch_views.c links.c loan.c memory.c mirror.c module.c overlap.c part_launch.c payoff.c
-    payoff_estimate.c payoff_model.c ranks.c reduce.c resting.c signature.c sized.c snapshot.c
-    state.c status.c ticket.c tile_desc.c tiles.c transfer.c transfer_ranks.c uses.c)
+    array.c boxes.c context.c declarations.c devices.c devices_table.c each.c entry.c extension.c
+    hardware.c headers.c host_buffers.c host_call.c kernel.c links.c loan.c memory.c mirror.c
+    module.c ranks.c reduce.c resting.c signature.c sized.c snapshot.c state.c status.c ticket.c
+    tile_desc.c tiles.c transfer.c transfer_ranks.c uses.c
+    balance/arrays.c balance/balance.c balance/room.c balance/tiles.c balance/timing.c
+    explain/explain.c explain/loops.c explain/moves.c explain/numbers.c explain/pieces.c
+    explain/region.c explain/rehearsal.c explain/slabs.c
+    launch/arguments.c launch/arrays.c launch/in_part.c launch/inference.c launch/launch.c
+    launch/overlap.c launch/payoff.c launch/payoff_estimate.c launch/payoff_model.c launch/report.c
+    launch/shape.c launch/views.c)
 cleave_installed_path(to_headers ${CMAKE_INSTALL_LIBDIR} ${CMAKE_INSTALL_INCLUDEDIR})
 set_source_files_properties(headers.c PROPERTIES
     COMPILE_DEFINITIONS "INSTALLED_HEADERS=\"${to_headers}\"")

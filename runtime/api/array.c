@@ -1,6 +1,6 @@
-#include "api/balance.h"
+#include "api/balance/balance.h"
 
-#include "api/payoff.h"
+#include "api/launch/payoff.h"
 #include "api/resting.h"
 #include "base/numbers.h"
 #include "plan/tiles.h"

@@ -1,9 +1,9 @@
-#include "api/balance.h"
+#include "api/balance/balance.h"
 
 #include "api/ranks.h"
 #include "base/numbers.h"
 #include "base/settings.h"
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 #include "exec/spares.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "api/balance.h"
+#include "api/balance/balance.h"
 #include "api/boxes.h"
 
 #include <string.h>

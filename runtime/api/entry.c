@@ -1,6 +1,6 @@
 #include "api/entry.h"
 
-#include "api/balance.h"
+#include "api/balance/balance.h"
 #include "api/resting.h"
 #include "base/log.h"
 

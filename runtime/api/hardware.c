@@ -3,7 +3,7 @@
 
 #include "base/numbers.h"
 #include "driver/cuda_table.h"
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 
 #include <stdio.h>
 

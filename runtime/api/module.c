@@ -6,7 +6,7 @@
 #include "api/headers.h"
 #include "base/numbers.h"
 #include "compile/compile.h"
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef API_MODULE_H
 #define API_MODULE_H
 
-#include "api/payoff.h"
+#include "api/launch/payoff.h"
 #include "infer/memo.h"
 #include "ptx/names.h"
 #include "ptx/pointers.h"

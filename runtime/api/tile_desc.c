@@ -1,5 +1,5 @@
 /* Checks how the caller wants an array tiled, and has the tiles chosen. */
-#include "api/balance.h"
+#include "api/balance/balance.h"
 
 #include "balance/shares.h"
 #include "base/numbers.h"

@@ -1,5 +1,5 @@
 /* Asking about tiles, and exchanging their halos ahead of need. */
-#include "api/balance.h"
+#include "api/balance/balance.h"
 #include "api/boxes.h"
 
 #include "plan/tiles.h"

@@ -1,7 +1,7 @@
 /* Uploads, downloads, fills and copies. */
 #include "api/transfer.h"
 
-#include "api/balance.h"
+#include "api/balance/balance.h"
 #include "api/mirror.h"
 #include "base/numbers.h"
 

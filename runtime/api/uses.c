@@ -1,7 +1,7 @@
 /* Turns a call's uses into footprints, and has them planned. */
 #include "api/uses.h"
 
-#include "api/balance.h"
+#include "api/balance/balance.h"
 #include "api/boxes.h"
 #include "base/numbers.h"
 

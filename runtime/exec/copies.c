@@ -6,8 +6,8 @@ static cleave_status run_copies(void *data, lane *queue)
 {
     const copy_data *work = data;
     if (work->folds)
-        return folder_enqueue(work->folds, queue->stream, work->atomic, work->copies.items,
-                              work->copies.count);
+        return fold_kernel_enqueue(work->folds, queue->stream, work->atomic, work->copies.items,
+                                   work->copies.count);
     if (work->is_foreign)
         return queue->ops->foreign->copy(queue->stream, work->copies.items, work->copies.count);
     if (!queue->on_host)

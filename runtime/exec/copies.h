@@ -7,8 +7,8 @@
 typedef struct copy_data {
     copy_list copies;
     bool from_peers;
-    bool is_foreign;     /* one end is the program's own device memory, on any GPU */
-    const folder *folds; /* NULL for plain copies */
+    bool is_foreign;          /* one end is the program's own device memory, on any GPU */
+    const fold_kernel *folds; /* NULL for plain copies */
     atomic_kind atomic;
     pool_seat seat;   /* on the host */
     span to_populate; /* of the program's memory, before the copies */

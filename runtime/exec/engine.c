@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "driver/cuda_table.h"
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "exec/observer.h"
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 
 /* Takes over the command, which may be NULL. */
 static cleave_status raise_fence(engine *core, int lane_index, command *work)

@@ -74,17 +74,17 @@ static cleave_status prepare_move(submission *job, const plan_step *step, const 
     return partition_prepare_copier(source);
 }
 
-static cleave_status open_folder(partition *part, void *unused)
+static cleave_status open_fold_kernel(partition *part, void *unused)
 {
     (void)unused;
-    return folder_open(&part->folds, part->ops, part->port);
+    return fold_kernel_open(&part->folds, part->ops, part->port);
 }
 
 cleave_status moves_prepare(submission *job, const plan_step *step)
 {
     uint32_t here = step->partition;
     if (step->kind == STEP_FOLD && !job->core->partitions[here].folds.kernel)
-        TRY(engine_on_one(job->core, here, open_folder, NULL));
+        TRY(engine_on_one(job->core, here, open_fold_kernel, NULL));
     for (size_t i = 0; i < step->moves.count; i++)
         TRY((move_is_mail(job->core, step, &step->moves.items[i]) ? mail_prepare : prepare_move)(
             job, step, &step->moves.items[i]));

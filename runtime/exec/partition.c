@@ -101,7 +101,7 @@ cleave_status partition_close(partition *part, void *unused)
     for (int i = 0; i < PARTITION_RINGS; i++)
         staging_close(&part->rings[i], part->ops);
     reducer_close(part->reductions);
-    folder_close(&part->folds);
+    fold_kernel_close(&part->folds);
     part->ops->close(part->port);
     return CLEAVE_OK;
 }

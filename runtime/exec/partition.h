@@ -3,7 +3,7 @@
 #define EXEC_PARTITION_H
 
 #include "exec/copy_pool.h"
-#include "exec/folder.h"
+#include "exec/fold_kernel.h"
 #include "exec/staging.h"
 #include "exec/worker.h"
 #include "plan/state.h"
@@ -54,7 +54,7 @@ typedef struct partition {
     staging_ring rings[PARTITION_RINGS];
     bool can_send;
     reducer *reductions; /* from the first */
-    folder folds;        /* likewise */
+    fold_kernel folds;   /* likewise */
     bool has_reduced;    /* on its compute lane, which leaves the reducer fit for graphs */
 
     uint64_t capacity_bytes, used_bytes, peak_bytes;

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "exec/observer.h"
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 
 #include <stdlib.h>
 

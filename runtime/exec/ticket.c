@@ -1,6 +1,6 @@
 #include "exec/ticket.h"
 
-#include "exec/replay.h"
+#include "exec/replay/replay.h"
 
 #include <math.h>
 #include <stdlib.h>

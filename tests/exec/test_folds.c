@@ -3,7 +3,7 @@
 #include "support/random_copy.h"
 
 #include "base/numbers.h"
-#include "exec/folder.h"
+#include "exec/fold_kernel.h"
 #include "exec/guard.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ static uint8_t expected[COPIES][COPY_SPACE];
 
 static void fold(void **state, atomic_kind kind, const strided_copy *copies, size_t count)
 {
-    if (folder_enqueue(*state, NULL, kind, copies, count) != CLEAVE_OK)
+    if (fold_kernel_enqueue(*state, NULL, kind, copies, count) != CLEAVE_OK)
         fail_msg("%s", error_message());
 }
 
@@ -97,21 +97,21 @@ static void the_guard_lets_only_atomics_reach_updates(void **state)
     arena_release(&memory);
 }
 
-static int open_folder(void **state)
+static int open_fold_kernel(void **state)
 {
-    static folder folds;
+    static fold_kernel folds;
     *state = &folds;
     backend_port *port = NULL;
     device_info device = cpu_device(1);
     if (CPU_BACKEND.open(&device, &port, &(port_traits){0}) != CLEAVE_OK)
         return 1;
-    return (int)folder_open(&folds, &CPU_BACKEND, port);
+    return (int)fold_kernel_open(&folds, &CPU_BACKEND, port);
 }
 
-static int close_folder(void **state)
+static int close_fold_kernel(void **state)
 {
-    backend_port *port = ((folder *)*state)->port;
-    folder_close(*state);
+    backend_port *port = ((fold_kernel *)*state)->port;
+    fold_kernel_close(*state);
     CPU_BACKEND.close(port);
     return 0;
 }
@@ -123,5 +123,5 @@ int main(void)
         cmocka_unit_test(extremes_of_floats_pass_over_nans_and_order_zeros),
         cmocka_unit_test(the_guard_lets_only_atomics_reach_updates),
     };
-    return cmocka_run_group_tests(tests, open_folder, close_folder);
+    return cmocka_run_group_tests(tests, open_fold_kernel, close_fold_kernel);
 }
