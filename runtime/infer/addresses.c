@@ -2,8 +2,7 @@
 #include "infer/machine.h"
 
 #include "base/numbers.h"
-
-#include <string.h>
+#include "ptx/formats.h"
 
 enum {
     MOST_TABLE_ENTRIES = 128,
@@ -320,39 +319,22 @@ static const ptx_variable *literal_at(machine *run, tracked address)
     run->summary->deciding_inputs |= address.inputs;
     for (uint32_t i = 0; place.base && i < module->variable_count; i++)
         if (PLACE_FIRST_ARRAY + (uint64_t)run->launch->variable_arrays[i] == place.base->place &&
-            strncmp(module->variables[i].name, "$str", strlen("$str")) == 0 &&
-            sum_is_constant(place.offset) && !place.offset->constant)
+            ptx_is_literal(&module->variables[i]) && sum_is_constant(place.offset) &&
+            !place.offset->constant)
             return &module->variables[i];
     return NULL;
 }
 
-/* printf's values lie in a buffer, each at its own alignment. */
 static void read_printed_strings(machine *run, const step *now, const ptx_variable *format)
 {
     const step load = {.code = DO_LOAD, .bits = 64, .touch.bytes = 8};
     tracked values = read_value(run, now->from[2]);
-    uint64_t offset = 0;
-    bool in_conversion = false;
-    bool is_long = false;
-    for (uint64_t at = 0; at < format->initial_size && format->initial[at]; at++) {
-        char letter = (char)format->initial[at];
-        if (!in_conversion || letter == '%') {
-            in_conversion = !in_conversion && letter == '%';
-            is_long = false;
+    for (ptx_format_walk walk = {.format = format}; ptx_format_next(&walk);) {
+        if (!walk.is_string)
             continue;
-        }
-        is_long = is_long || strchr("lzjt", letter);
-        offset += letter == '*' ? 4 : 0;
-        if (strchr("0123456789.*+- #hlzjt", letter))
-            continue;
-        uint64_t bytes = is_long || !strchr("cdiouxX", letter) ? 8 : 4;
-        offset = round_up(offset, bytes);
-        tracked slot = {sum_offset(run->math, values.number, offset), values.inputs};
-        if (letter == 's')
-            access_at(run, now, load_from(run, &load, slot, &(int){MOST_POINTER_CASES}),
-                      &(int){MOST_POINTER_CASES});
-        offset += bytes;
-        in_conversion = false;
+        tracked slot = {sum_offset(run->math, values.number, walk.offset), values.inputs};
+        access_at(run, now, load_from(run, &load, slot, &(int){MOST_POINTER_CASES}),
+                  &(int){MOST_POINTER_CASES});
     }
 }
 

@@ -1,8 +1,8 @@
 cleave_add_layer(ptx
     SOURCES calls.c demangle.c facts.c flow.c flow_arithmetic.c flow_build.c flow_calls.c
-            flow_memory.c instructions.c lexer.c module.c names.c parse_constant.c parse_function.c
-            parse_instruction.c parse_variable.c pointers.c scopes.c shift.c table.c thread_indices.c traits.c
-            vocabulary.c weight.c
+        flow_memory.c formats.c instructions.c lexer.c module.c names.c parse_constant.c
+        parse_function.c parse_instruction.c parse_module.c parse_variable.c parser.c pointers.c
+        scopes.c shift.c table.c thread_indices.c traits.c vocabulary.c weight.c
     USES cleave_base)
 
 # The C++ demangler. From the static library it needs no libstdc++ at run time.

@@ -2,9 +2,8 @@
 #include "base/numbers.h"
 #include "ptx/calls.h"
 #include "ptx/flow_state.h"
+#include "ptx/formats.h"
 #include "ptx/instructions.h"
-
-#include <string.h>
 
 static void emit_argument(flow *f, const instance *owner, const ptx_operand *operand)
 {
@@ -62,35 +61,17 @@ static void read_strings_in_output(flow *f)
     f->out.count = 0;
 }
 
-/* Goes through the values that a format takes from the buffer. */
 static void print_format(flow *f, const ptx_variable *format, fact buffer)
 {
-    const char *c = (const char *)format->initial;
-    const char *end = c + format->initial_size;
     flow_spend(f, format->initial_size);
-    while (c < end) {
-        if (*c++ != '%')
-            continue;
-        bool is_long = false;
-        for (; c < end && *c && strchr("0123456789.-+ #*hlzjt", *c); c++) {
-            is_long |= strchr("lzjt", *c) != NULL;
-            if (*c == '*') {
-                flow_load_frame(f, buffer, 4, 4);
-                use_output(f);
-                buffer.value += 4;
-            }
-        }
-        int conversion = c < end ? (unsigned char)*c++ : '%';
-        if (conversion == '%')
-            continue;
-        uint32_t bytes = is_long || !strchr("cdiouxX", conversion) ? WORD_BYTES : 4;
-        buffer.value += -buffer.value & (bytes - 1);
-        flow_load_frame(f, buffer, bytes, bytes);
-        if (conversion == 's')
+    for (ptx_format_walk walk = {.format = format}; ptx_format_next(&walk);) {
+        fact place = buffer;
+        place.value += (int64_t)walk.offset;
+        flow_load_frame(f, place, walk.bytes, walk.bytes);
+        if (walk.is_string)
             read_strings_in_output(f);
         else
             use_output(f);
-        buffer.value += bytes;
     }
 }
 
@@ -107,14 +88,12 @@ static void print_unknown_format(flow *f, fact buffer)
     }
 }
 
-/* The compiler's string literals are never written to. */
 static const ptx_variable *literal_at(const flow *f, fact address)
 {
     if (address.kind != FACT_POINTER || address.origin != ORIGIN_VARIABLE)
         return NULL;
     const ptx_variable *variable = &f->module->variables[address.id];
-    return variable->initial && strncmp(variable->name, "$str", strlen("$str")) == 0 ? variable
-                                                                                     : NULL;
+    return ptx_is_literal(variable) ? variable : NULL;
 }
 
 static void apply_printf(flow *f, const ptx_operand *arguments)

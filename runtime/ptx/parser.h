@@ -64,7 +64,7 @@ typedef struct parser {
 #define PARSE_ERROR(p, line, ...) lexer_fail(&(p)->in, CLEAVE_ERROR_COMPILE, (line), __VA_ARGS__)
 #define PARSE_LIMIT(p, ...) lexer_fail(&(p)->in, CLEAVE_ERROR_LIMIT, (p)->in.next.line, __VA_ARGS__)
 
-/* module.c */
+/* parser.c */
 
 /* False after any failure. An arena's is turned into a message here. */
 bool parser_ok(parser *p);

@@ -29,7 +29,7 @@ add_library(ptx_test_support STATIC modules.c exercise.c)
 target_link_libraries(ptx_test_support PUBLIC cleave_ptx cleave_test_support)
 add_dependencies(ptx_test_support ptx_test_kernels)
 
-foreach(name parse names traits pointers mutations)
+foreach(name parse names formats traits pointers mutations)
     cleave_add_test(ptx_${name} SOURCES test_${name}.c USES ptx_test_support)
 endforeach()
 cleave_add_test(ptx_shift SOURCES test_shift.c USES ptx_test_support cleave_interpreter)
