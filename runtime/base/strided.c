@@ -6,7 +6,7 @@
 
 uint64_t strided_bytes(const strided_copy *copy)
 {
-    return copy->run * copy->count[0] * copy->count[1] * copy->count[2];
+    return copy->run * strided_runs(copy);
 }
 
 strided_copy strided_simplify(strided_copy copy)
@@ -81,7 +81,7 @@ strided_copy strided_part(const strided_copy *copy, uint64_t done, uint64_t most
 
 void strided_copy_with(const strided_copy *copy, void *(*move)(void *, const void *, size_t))
 {
-    uint64_t runs = copy->count[0] * copy->count[1] * copy->count[2];
+    uint64_t runs = strided_runs(copy);
     for (uint64_t ordinal = 0; ordinal < runs; ordinal += copy->count[0]) {
         uint64_t to = strided_run_start(copy, &copy->to, ordinal);
         uint64_t from = strided_run_start(copy, &copy->from, ordinal);
@@ -98,7 +98,7 @@ void strided_copy_on_host(const strided_copy *copy)
 
 void strided_fill_on_host(const strided_copy *copy, const void *pattern, uint64_t pattern_bytes)
 {
-    uint64_t runs = copy->count[0] * copy->count[1] * copy->count[2];
+    uint64_t runs = strided_runs(copy);
     for (uint64_t ordinal = 0; ordinal < runs; ordinal++) {
         char *run = pointer_at(strided_run_start(copy, &copy->to, ordinal));
         memcpy(run, pattern, min_u64(pattern_bytes, copy->run));

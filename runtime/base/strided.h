@@ -21,6 +21,11 @@ typedef struct strided_copy {
     uint64_t count[STRIDED_LEVELS]; /* 1 on the levels that are not used */
 } strided_copy;
 
+static inline uint64_t strided_runs(const strided_copy *copy)
+{
+    return copy->count[0] * copy->count[1] * copy->count[2];
+}
+
 uint64_t strided_bytes(const strided_copy *copy);
 
 /* Joins the levels that continue each other at both ends, and drops those of count 1. */
@@ -28,7 +33,7 @@ strided_copy strided_simplify(strided_copy copy);
 
 static inline bool strided_is_contiguous(const strided_copy *copy)
 {
-    return copy->count[0] * copy->count[1] * copy->count[2] == 1;
+    return strided_runs(copy) == 1;
 }
 
 /* The end that holds the copy's bytes with no gaps, from `start` on. */

@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@ cleave_status thread_start(pthread_t *thread, void *(*run)(void *), void *user, 
     sigset_t before;
     sigfillset(&blocked);
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPROF};
-    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int error = pthread_create(thread, NULL, run, user);

@@ -4,10 +4,6 @@
 
 #include <cleave/status.h>
 
-enum {
-    COMPILE_MAX_FILE_BYTES = 256 << 20
-};
-
 typedef struct compile_request {
     const char *path;
     const char *const *options;     /* as nvcc spells them, ended by NULL. May be NULL */

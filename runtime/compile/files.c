@@ -1,7 +1,6 @@
 #include "compile/files.h"
 
 #include "base/error.h"
-#include "compile/compile.h"
 #include "compile/text.h"
 
 #include <errno.h>
@@ -29,10 +28,10 @@ static cleave_status read_open_file(const char *path, int descriptor, file_bytes
                     S_ISDIR(info.st_mode)    ? "a folder"
                     : S_ISFIFO(info.st_mode) ? "a pipe"
                                              : "a device");
-    if (info.st_size > COMPILE_MAX_FILE_BYTES)
+    if (info.st_size > MOST_FILE_BYTES)
         return FAIL(CLEAVE_ERROR_LIMIT, "'%s' holds %s, and the limit is %s", path,
                     bytes_in_words((uint64_t)info.st_size).text,
-                    bytes_in_words(COMPILE_MAX_FILE_BYTES).text);
+                    bytes_in_words(MOST_FILE_BYTES).text);
 
     size_t size = (size_t)info.st_size, count = 0;
     char *bytes = malloc(size + 1);

@@ -6,12 +6,16 @@
 
 #include <cleave/status.h>
 
+enum {
+    MOST_FILE_BYTES = 256 << 20
+};
+
 typedef struct file_bytes {
     char *bytes; /* followed by a zero. The caller frees them */
     size_t count;
 } file_bytes;
 
-/* Reads a regular file of at most COMPILE_MAX_FILE_BYTES. Never waits on a pipe. */
+/* Reads a regular file of at most MOST_FILE_BYTES. Never waits on a pipe. */
 cleave_status file_read(const char *path, file_bytes *file);
 
 /* On failure errno says why. */

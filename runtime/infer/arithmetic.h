@@ -28,7 +28,6 @@ static inline verdict verdict_not(verdict test)
 }
 
 verdict test_not_negative(vantage *at, const sum *value);
-verdict test_zero(vantage *at, const sum *value);
 verdict test_equal(vantage *at, const sum *a, const sum *b, unsigned bits);
 /* A predicate's register holds 0 or 1. */
 verdict test_predicate(vantage *at, const sum *value);

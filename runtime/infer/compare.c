@@ -1,6 +1,8 @@
 /* Tests on sums, and what is chosen by them. */
 #include "infer/arithmetic.h"
 
+#include "base/numbers.h"
+
 static const verdict YES = {&ALWAYS, &NEVER};
 static const verdict NO = {&NEVER, &ALWAYS};
 static const verdict UNSURE = {&MAYBE, &MAYBE};
@@ -37,7 +39,7 @@ static const sum *as_remainder(vantage *at, const sum *value, interval range)
     return rest ? rest : value;
 }
 
-verdict test_zero(vantage *at, const sum *value)
+static verdict test_zero(vantage *at, const sum *value)
 {
     if (!value)
         return UNSURE;
@@ -94,7 +96,7 @@ const sum *for_each_value(vantage *at, integer_operation *operation, const sum *
     wide step = wide_max(sum_gcd(b), 1);
     wide first = range.low + wide_modulo(b->constant - range.low, step);
     wide count = listed ? listed->option_count : wide_floor(range.high - first, step) + 1;
-    if (count < 1 || count > wide_min(most, sizeof options / sizeof *options))
+    if (count < 1 || count > wide_min(most, COUNT_OF(options)))
         return NULL;
     for (uint32_t i = 0; i < count; i++) {
         wide value = listed ? b->constant + b->terms[0].factor * listed->options[i].value->constant

@@ -43,12 +43,12 @@ static void add_update(arena *memory, footprint *print, const touch *what, regio
 {
     span hull = region_hull(bytes);
     uint64_t unit = atomic_type_bytes(what->type);
-    if (!region_is_aligned(bytes, unit))
-        bytes = region_intersect(
-            memory, bytes,
-            region_of_span(memory, round_up(hull.start, unit), hull.end / unit * unit));
-    if (!region_is_aligned(bytes, unit))
-        bytes = region_of_span(memory, round_up(hull.start, unit), hull.end / unit * unit);
+    if (!region_is_aligned(bytes, unit)) {
+        region whole_units =
+            region_of_span(memory, round_up(hull.start, unit), hull.end / unit * unit);
+        region inner = region_intersect(memory, bytes, whole_units);
+        bytes = region_is_aligned(inner, unit) ? inner : whole_units;
+    }
     atomic_update *updates = ARENA_NEW(memory, atomic_update, print->update_count + 1);
     if (!updates || region_is_empty(bytes))
         return;

@@ -1,7 +1,7 @@
 /* Translates the instructions that compute integers and predicates. */
 #include "infer/lower.h"
 
-#include <string.h>
+#include "base/numbers.h"
 
 typedef struct reading {
     lowering *job;
@@ -97,7 +97,7 @@ static operand comparison(const reading *now)
         {"gt", DO_LESS, true, false},   {"hi", DO_LESS, true, false},
         {"le", DO_LESS, true, true},    {"ls", DO_LESS, true, true},
     };
-    for (size_t i = 0; ptx_type_is_integer(now->type) && i < sizeof tests / sizeof *tests; i++) {
+    for (size_t i = 0; ptx_type_is_integer(now->type) && i < COUNT_OF(tests); i++) {
         if (!says(now, tests[i].word))
             continue;
         operand first = source(now, tests[i].swaps ? 2 : 1);
@@ -293,7 +293,7 @@ static operand of_integers(const reading *now)
         {PTX_OP_MIN, DO_MIN},       {PTX_OP_MAX, DO_MAX},
     };
     ptx_opcode opcode = now->instruction->opcode;
-    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
         if (plain[i].opcode == opcode)
             return now->instruction->operand_count == 3 ? of_two(now, plain[i].code) : UNHANDLED;
     switch (opcode) {

@@ -1,12 +1,6 @@
 /* Adding steps, and reading and writing the operands of PTX. */
 #include "infer/lower.h"
 
-uint32_t program_new_register(infer_program *program, unsigned bits)
-{
-    ARENA_PUSH(&program->memory, &program->register_bits, (uint8_t)(bits < 64 ? bits : 64));
-    return (uint32_t)program->register_bits.count - 1;
-}
-
 static void add_step(lowering *job, step made)
 {
     made.source = job->source;
@@ -69,8 +63,7 @@ static operand emit_index(lowering *job, ptx_special special, uint32_t axis)
 
 static operand read_special(lowering *job, const ptx_operand *special)
 {
-    if (special->index >= PTX_SPECIAL_TID && special->index <= PTX_SPECIAL_NCTAID &&
-        special->component < 3)
+    if (special->index >= PTX_SPECIAL_TID && special->index <= PTX_SPECIAL_NCTAID)
         return emit_index(job, special->index, special->component);
     if (special->index != PTX_SPECIAL_LANEID)
         return emit_unknown(job, 64);

@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "infer/fingerprint.h"
 #include "plan/footprint.h"
-#include "ptx/pointers.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -30,9 +29,9 @@ typedef struct projection {
 typedef struct entry {
     infer_summary *summary;
     uint64_t serial;
-    infer_launch launch;      /* with no parameters, and contents that must not be read */
-    ARENA_LIST(input) needed; /* the inputs that the footprints depend on */
-    fingerprint *prints;      /* for each array, or NULL if they are too long */
+    infer_launch launch;       /* with no parameters, and contents that must not be read */
+    ARENA_LIST(input) needed;  /* the inputs that the footprints depend on */
+    fingerprint *fingerprints; /* for each array, or NULL if they are too long */
     arena memory;
     projection *projections;
     arena projection_memory;
@@ -109,16 +108,16 @@ static bool serves(const infer_memo *memo, const entry *each, const infer_launch
     return true;
 }
 
-static void take_prints(entry *fresh)
+static void take_fingerprints(entry *fresh)
 {
     arena scratch = {.limit = FINGERPRINT_BYTES};
-    fingerprint *prints = ARENA_NEW(&fresh->memory, fingerprint, fresh->launch.array_count);
-    for (uint32_t i = 0; prints && i < fresh->launch.array_count; i++) {
-        prints[i] = fingerprint_of(fresh->summary, i, &scratch);
-        prints[i].items =
-            arena_copy(&fresh->memory, prints[i].items, prints[i].count, sizeof(uint64_t));
+    fingerprint *fingerprints = ARENA_NEW(&fresh->memory, fingerprint, fresh->launch.array_count);
+    for (uint32_t i = 0; fingerprints && i < fresh->launch.array_count; i++) {
+        fingerprints[i] = fingerprint_of(fresh->summary, i, &scratch);
+        fingerprints[i].items = arena_copy(&fresh->memory, fingerprints[i].items,
+                                           fingerprints[i].count, sizeof(uint64_t));
     }
-    fresh->prints = scratch.failed || fresh->memory.failed ? NULL : prints;
+    fresh->fingerprints = scratch.failed || fresh->memory.failed ? NULL : fingerprints;
     arena_release(&scratch);
 }
 
@@ -136,11 +135,12 @@ static bool is_small_table(const entry *each, uint32_t array)
 /* An earlier entry whose accesses are the same, or with `but_for_tables` are the same elsewhere. */
 static const entry *find_twin(infer_memo *memo, const entry *fresh, bool but_for_tables)
 {
-    for (size_t age = 0; fresh->prints && age < memo->count; age++) {
+    for (size_t age = 0; fresh->fingerprints && age < memo->count; age++) {
         const entry *old = entry_at(memo, age);
-        bool is_twin = old->prints && have_one_shape(memo->program, &old->launch, &fresh->launch);
+        bool is_twin =
+            old->fingerprints && have_one_shape(memo->program, &old->launch, &fresh->launch);
         for (uint32_t i = 0; is_twin && i < fresh->launch.array_count; i++)
-            is_twin = fingerprints_equal(&old->prints[i], &fresh->prints[i]) ||
+            is_twin = fingerprints_equal(&old->fingerprints[i], &fresh->fingerprints[i]) ||
                       (but_for_tables && is_small_table(fresh, i) && is_small_table(old, i));
         if (is_twin)
             return old;
@@ -153,7 +153,8 @@ static void widen_tables(entry *fresh, const entry *twin)
 {
     static int64_t no_shift[] = {0};
     for (uint32_t array = 0; array < fresh->launch.array_count; array++) {
-        bool has_moved = !fingerprints_equal(&twin->prints[array], &fresh->prints[array]);
+        bool has_moved =
+            !fingerprints_equal(&twin->fingerprints[array], &fresh->fingerprints[array]);
         for (size_t i = 0; has_moved && i < fresh->summary->accesses.count; i++) {
             array_access *each = &fresh->summary->accesses.items[i];
             if (each->array == array)
@@ -163,7 +164,7 @@ static void widen_tables(entry *fresh, const entry *twin)
                                        .source = each->source};
         }
     }
-    take_prints(fresh);
+    take_fingerprints(fresh);
 }
 
 static void list_needed_inputs(entry *fresh)
@@ -191,7 +192,7 @@ static cleave_status analyse(infer_memo *memo, const infer_launch *launch, entry
         arena_copy(memory, launch->word_arrays, ptx_word_count(program->kernel), sizeof(uint32_t));
     fresh->launch.variable_arrays = arena_copy(memory, launch->variable_arrays,
                                                program->module->variable_count, sizeof(uint32_t));
-    take_prints(fresh);
+    take_fingerprints(fresh);
     const entry *twin = find_twin(memo, fresh, false);
     const entry *near_twin = twin ? NULL : find_twin(memo, fresh, true);
     if (near_twin) {

@@ -124,7 +124,11 @@ void program_slice(infer_program *program, arena *scratch);
 void program_find_loops(infer_program *program, arena *scratch);
 void program_find_live(infer_program *program, arena *scratch);
 
-uint32_t program_new_register(infer_program *program, unsigned bits);
+static inline uint32_t program_new_register(infer_program *program, unsigned bits)
+{
+    ARENA_PUSH(&program->memory, &program->register_bits, (uint8_t)(bits < 64 ? bits : 64));
+    return (uint32_t)program->register_bits.count - 1;
+}
 
 static inline operand in_register(uint32_t reg)
 {

@@ -1,6 +1,7 @@
 /* The .approx functions. Each is worked out in doubles and rounded once, which is closer to the
  * true value than a GPU comes. The series are our own because the host's maths library picks its
  * code by the CPU's features, and need not give the same bits everywhere. */
+#include "base/numbers.h"
 #include "interpreter/arithmetic.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ static double exp_minus_one(double x)
         1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320, 1.0 / 5040, 1.0 / 720,
         1.0 / 120,      1.0 / 24,      1.0 / 6,      1.0 / 2,     1,
     };
-    for (size_t i = 0; i < sizeof inverse_factorials / sizeof(double); i++)
+    for (size_t i = 0; i < COUNT_OF(inverse_factorials); i++)
         sum = sum * x + inverse_factorials[i];
     return sum * x;
 }

@@ -115,7 +115,7 @@ static uint64_t find_nth_one(LANE_OPERANDS)
     uint32_t position = (uint32_t)b;
     if (!offset)
         return position < 32 && (a >> position & 1) ? position : UINT32_MAX;
-    for (; position<32; position += offset> 0 ? 1 : UINT32_MAX)
+    for (uint32_t step = offset > 0 ? 1 : UINT32_MAX; position < 32; position += step)
         if ((a >> position & 1) && --left == 0)
             return position;
     return UINT32_MAX;

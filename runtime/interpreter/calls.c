@@ -1,4 +1,5 @@
 /* Calls, returns and each thread's stack of local memory. */
+#include "ptx/calls.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "interpreter/decoder.h"
@@ -233,9 +234,9 @@ static slot_list take_call_slots(decoder *d, unsigned position, bool are_results
 static void decode_call(decoder *d, op *o)
 {
     take_modifier(d, "uni");
-    call_site site = {.results = take_call_slots(d, 0, true)};
-    site.arguments = take_call_slots(d, 2, false);
-    const ptx_operand *callee = take_operand(d, 1);
+    call_site site = {.results = take_call_slots(d, CALL_RESULTS, true)};
+    site.arguments = take_call_slots(d, CALL_ARGUMENTS, false);
+    const ptx_operand *callee = take_operand(d, CALL_TARGET);
     if (callee->kind == PTX_OPERAND_FUNCTION) {
         const ptx_function *function = &d->source->functions[callee->index];
         site.callee = reach_function(d, callee->index);
@@ -244,7 +245,7 @@ static void decode_call(decoder *d, op *o)
                            function->name);
     } else {
         o->from[0] = source_row(d, callee, PTX_TYPE_U64);
-        take_operand(d, 3);
+        take_operand(d, CALL_PROTOTYPE);
         d->calls_indirectly = true;
     }
     o->kind = OP_CALL;

@@ -113,8 +113,6 @@ row_index special_row(decoder *d, const ptx_operand *operand)
         decoder_refuse(d, "the special register %s in", operand->name);
         return ROW_ZERO;
     }
-    if (operand->component > 2) /* the unused .w */
-        return ROW_ZERO;
     decoder_emit(d, read);
     return read.to[0];
 }

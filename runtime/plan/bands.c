@@ -112,13 +112,13 @@ static bool matches_shifted(const band *items, region pattern, uint64_t shift)
         const band *a = &items[i];
         const band *b = &pattern.bands[i];
         if (a->start != b->start + shift || a->end != b->end + shift || a->repeats != b->repeats ||
-            a->period != b->period || !bands_identical(a->pattern, b->pattern))
+            a->period != b->period || !region_is_twin(a->pattern, b->pattern))
             return false;
     }
     return true;
 }
 
-bool bands_identical(region a, region b)
+bool region_is_twin(region a, region b)
 {
     return a.count == b.count && (a.bands == b.bands || matches_shifted(a.bands, b, 0));
 }
@@ -137,7 +137,7 @@ static size_t absorb_earlier(band *items, size_t count)
         return 0;
     band *before = &items[count - 2];
     if (before->period == last.period && next_repeat(before) == last.start &&
-        bands_identical(before->pattern, last.pattern)) {
+        region_is_twin(before->pattern, last.pattern)) {
         before->repeats += last.repeats;
         before->end = last.end;
         return 1;

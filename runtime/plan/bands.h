@@ -25,7 +25,4 @@ region bands_finish(band_builder *out);
 
 region bands_clip(arena *memory, region set, span window, uint64_t shift);
 
-/* Whether two regions are built alike. Equal regions need not be. */
-bool bands_identical(region a, region b);
-
 #endif

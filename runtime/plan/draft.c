@@ -197,11 +197,6 @@ void draft_access(draft *work, uint32_t array, uint32_t memory, region bytes, bo
     *touched = region_union(scratch, *touched, bytes);
 }
 
-uint32_t draft_partition(const draft *work)
-{
-    return work->subject;
-}
-
 void draft_copy(draft *work, uint32_t to_array, uint32_t from_array, uint32_t source,
                 strided_copy copy)
 {
@@ -239,7 +234,7 @@ void draft_move(draft *work, draft_place to, draft_place from, uint32_t source, 
 {
     if (region_is_empty(part) || !step_at(work, source))
         return;
-    uint32_t here = draft_partition(work);
+    uint32_t here = work->subject;
     bool writes = work->begun.kind != STEP_REDUCE;
     frame own = to.array == PLAN_NO_ARRAY ? from.box : to.box;
     copy_list copies = {0};
@@ -259,9 +254,7 @@ static region offered_by(const draft *work, const draft_array *array, uint32_t s
 {
     if (!array->layout->tiles || !work->shares->end_own)
         return array->before->contents.held[source];
-    cell_box tile;
-    tile_box(array->layout, source, &tile);
-    return layout_region(work->scratch, array->layout, tile);
+    return tile_region(work->scratch, array->layout, source);
 }
 
 region draft_gather(draft *work, draft_place to, draft_place from, region part)
@@ -304,22 +297,20 @@ void draft_fetch(draft *work, uint32_t array, region needed)
         return;
     const array_layout *layout = work->arrays[array].layout;
     region missing =
-        region_subtract(work->scratch, needed, work->arrays[array].held[draft_partition(work)]);
+        region_subtract(work->scratch, needed, work->arrays[array].held[work->subject]);
     if (region_is_empty(missing))
         return;
     draft_place place = {array, layout_frame(layout, (int64_t[3]){0})};
     region found =
         layout->tiles ? halo_fill(work, array, missing) : draft_gather(work, place, place, missing);
-    add_holding(work, &work->arrays[array], draft_partition(work), found);
+    add_holding(work, &work->arrays[array], work->subject, found);
 }
 
 /* Returns the part of what was written that is in the tile. */
 static region spoil_halo(draft *work, draft_array *array, uint32_t partition, region written)
 {
     arena *scratch = work->scratch;
-    cell_box tile;
-    tile_box(array->layout, partition, &tile);
-    region own = region_intersect(scratch, written, layout_region(scratch, array->layout, tile));
+    region own = region_intersect(scratch, written, tile_region(scratch, array->layout, partition));
     array->held[partition] = region_subtract(scratch, array->held[partition], written);
     if (!region_is_empty(own))
         array->stale_ghosts = region_union(

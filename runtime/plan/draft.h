@@ -61,8 +61,6 @@ void draft_hosted_step(draft *work, step_kind kind, uint32_t partition, uint32_t
 /* Drops that step if it moves nothing. */
 void draft_drop_idle_step(draft *work);
 
-uint32_t draft_partition(const draft *work);
-
 /* Adds a copy between offsets in storage, and records no access. */
 void draft_copy(draft *work, uint32_t to_array, uint32_t from_array, uint32_t source,
                 strided_copy copy);

@@ -72,7 +72,7 @@ static uint32_t source_of(const draft *work, const array_layout *layout,
 {
     const int64_t *parts = layout->tiles->parts;
     if (along[0]->is_constant || along[1]->is_constant || along[2]->is_constant)
-        return draft_partition(work);
+        return work->subject;
     return (uint32_t)(along[0]->slot + parts[0] * (along[1]->slot + parts[1] * along[2]->slot));
 }
 
@@ -80,7 +80,7 @@ static uint32_t source_of(const draft *work, const array_layout *layout,
 static void fill_box(draft *work, uint32_t array, cell_box box, const stretch *const along[3])
 {
     const array_layout *layout = work->arrays[array].layout;
-    uint32_t here = draft_partition(work);
+    uint32_t here = work->subject;
     uint32_t source = source_of(work, layout, along);
     strided_copy copy = {.to = end_at(layout, here, box.low, (int64_t[3]){1, 1, 1}),
                          .run = layout->element_size};
@@ -113,7 +113,7 @@ region halo_fill(draft *work, uint32_t array, region missing)
     arena *scratch = work->scratch;
     const array_layout *layout = work->arrays[array].layout;
     cell_box own;
-    tile_box(layout, draft_partition(work), &own);
+    tile_box(layout, work->subject, &own);
     cell_box wanted = layout_bounds(scratch, layout, missing);
     stretch_list axes[3];
     for (int axis = 0; axis < 3; axis++)
@@ -136,7 +136,7 @@ region halo_fill(draft *work, uint32_t array, region missing)
         fill_box(work, array, box, along);
         filled = region_union(scratch, filled, layout_region(scratch, layout, box));
     }
-    draft_access(work, array, draft_partition(work), filled, true);
+    draft_access(work, array, work->subject, filled, true);
     return filled;
 }
 

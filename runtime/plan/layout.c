@@ -148,11 +148,8 @@ region *layout_homes(arena *memory, const array_layout *layout, const partition_
     uint64_t *cuts = ARENA_NEW(memory, uint64_t, shares->count + 1);
     if (!homes || !cuts)
         return NULL;
-    for (uint32_t p = 0; layout->tiles && p < shares->count; p++) {
-        cell_box tile;
-        tile_box(layout, p, &tile);
-        homes[p] = layout_region(memory, layout, tile);
-    }
+    for (uint32_t p = 0; layout->tiles && p < shares->count; p++)
+        homes[p] = tile_region(memory, layout, p);
     if (layout->tiles)
         return homes;
     uint64_t bytes = layout_bytes(layout);

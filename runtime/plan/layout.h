@@ -16,8 +16,8 @@ typedef struct tile_layout tile_layout;
 typedef struct array_layout {
     uint64_t shape[3];
     uint64_t element_size;
-    const tile_layout
-        *tiles; /* NULL in the whole layout, where local offsets are the global ones */
+    /* NULL in the whole layout, where local offsets are the global ones. */
+    const tile_layout *tiles;
 } array_layout;
 
 uint64_t layout_bytes(const array_layout *layout);

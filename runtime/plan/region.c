@@ -180,7 +180,7 @@ bool region_meets(arena *memory, region a, region b)
 
 bool region_equal(arena *memory, region a, region b)
 {
-    return bands_identical(a, b) || region_is_empty(combined(memory, a, b, ONLY_A | ONLY_B));
+    return region_is_twin(a, b) || region_is_empty(combined(memory, a, b, ONLY_A | ONLY_B));
 }
 
 region region_shift(arena *memory, region set, uint64_t distance)

@@ -135,15 +135,3 @@ uint64_t region_hash(uint64_t hash, region set)
     span hull = region_hull(set);
     return hash_word(hash_word(hash_word(hash, hull.start), hull.end), region_bytes(set));
 }
-
-bool region_is_twin(region a, region b)
-{
-    for (size_t i = 0; a.count == b.count && i < a.count; i++) {
-        const band *one = &a.bands[i], *two = &b.bands[i];
-        if (one->start != two->start || one->end != two->end || one->repeats != two->repeats ||
-            (one->repeats > 1 &&
-             (one->period != two->period || !region_is_twin(one->pattern, two->pattern))))
-            return false;
-    }
-    return a.count == b.count;
-}

@@ -9,6 +9,11 @@ static uint32_t other_array(const transfer_request *request)
     return request->array_count - 1;
 }
 
+static bool writes_its_box(transfer_kind kind)
+{
+    return kind == TRANSFER_UPLOAD || kind == TRANSFER_FILL || kind == TRANSFER_COPY;
+}
+
 /* A copy into bytes that nobody holds stays on the partition that holds its source. */
 static void deal_to_sources(deal *dealing, const transfer_request *request)
 {
@@ -52,7 +57,7 @@ static deal deal_box(draft *work, const transfer_request *request)
     /* Blocks of tiles would put every partition on most pages of a whole array. */
     if (kind == TRANSFER_COPY && !request->arrays[other_array(request)].layout->tiles)
         deal_to_sources(&dealing, request);
-    if (kind == TRANSFER_UPLOAD || kind == TRANSFER_FILL || kind == TRANSFER_COPY)
+    if (writes_its_box(kind))
         deal_to_homes(&dealing);
     return dealing;
 }
@@ -126,7 +131,7 @@ static void steps_for_part(draft *work, const transfer_request *request, uint32_
 
 static void tidy_after(draft *work, transfer_kind kind, const deal *dealt, uint32_t partition)
 {
-    if (kind != TRANSFER_UPLOAD && kind != TRANSFER_FILL && kind != TRANSFER_COPY)
+    if (!writes_its_box(kind))
         return;
     /* Only a copy puts new bytes anywhere but at their home. */
     region claim = kind == TRANSFER_COPY

@@ -52,6 +52,13 @@ bool tile_box(const array_layout *layout, uint32_t partition, cell_box *box)
     return false;
 }
 
+region tile_region(arena *memory, const array_layout *layout, uint32_t partition)
+{
+    cell_box tile;
+    tile_box(layout, partition, &tile);
+    return layout_region(memory, layout, tile);
+}
+
 tile_slot tile_slot_of(const array_layout *layout, int axis, int64_t cell)
 {
     const int64_t *cuts = tiles_cuts(layout->tiles, axis);

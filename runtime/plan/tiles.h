@@ -30,6 +30,7 @@ bool tiles_cut_alike(const tile_layout *a, const tile_layout *b);
 
 /* Whether the partition has a tile. A staggered array's may have no cells, and still a halo. */
 bool tile_box(const array_layout *layout, uint32_t partition, cell_box *box);
+region tile_region(arena *memory, const array_layout *layout, uint32_t partition);
 
 /* Along one axis: the place in the grid of the tile that owns a cell, and where that tile ends. */
 typedef struct tile_slot {

@@ -8,6 +8,7 @@ enum {
     CALL_RESULTS,
     CALL_TARGET,
     CALL_ARGUMENTS,
+    CALL_PROTOTYPE, /* only of an indirect call */
 };
 
 /* The function that a call names, through any alias. PTX_NONE if the call is indirect. */

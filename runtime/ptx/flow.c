@@ -187,8 +187,7 @@ static void settle(flow *f)
 void flow_analyse(const ptx_module *module, const ptx_function *kernel, const uint64_t *mask,
                   flow_result *result)
 {
-    *result = (flow_result){.word_count = (uint32_t)divide_up(kernel->param_bytes, WORD_BYTES),
-                            .memory.limit = FLOW_MAX_BYTES};
+    *result = (flow_result){.word_count = ptx_word_count(kernel), .memory.limit = FLOW_MAX_BYTES};
     result->words = ARENA_NEW(&result->memory, flow_use, result->word_count);
     result->variables = ARENA_NEW(&result->memory, flow_use, module->variable_count);
     flow f = {.module = module, .mask = mask, .result = result, .memory = &result->memory};

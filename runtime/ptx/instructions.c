@@ -2,32 +2,16 @@
 
 #include <string.h>
 
-static const ptx_operand *find_special(const ptx_operand *operands, uint32_t count,
-                                       bool (*test)(const ptx_operand *special))
+static bool has_cluster_special(const ptx_operand *operands, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        const ptx_operand *operand = &operands[i];
-        if (operand->kind == PTX_OPERAND_SPECIAL && test(operand))
-            return operand;
-        const ptx_operand *inner = ptx_is_branch_table(operand)
-                                       ? NULL
-                                       : find_special(operand->items, operand->count, test);
-        if (inner)
-            return inner;
+    for (const ptx_operand *each = operands; count; each++, count--) {
+        if (each->kind == PTX_OPERAND_SPECIAL && each->index >= PTX_SPECIAL_CLUSTERID &&
+            each->index <= PTX_SPECIAL_IS_EXPLICIT_CLUSTER)
+            return true;
+        if (!ptx_is_branch_table(each) && has_cluster_special(each->items, each->count))
+            return true;
     }
-    return NULL;
-}
-
-const ptx_operand *ptx_find_special(const ptx_instruction *instruction,
-                                    bool (*test)(const ptx_operand *special))
-{
-    return find_special(instruction->operands, instruction->operand_count, test);
-}
-
-static bool is_cluster_special(const ptx_operand *special)
-{
-    return special->index >= PTX_SPECIAL_CLUSTERID &&
-           special->index <= PTX_SPECIAL_IS_EXPLICIT_CLUSTER;
+    return false;
 }
 
 bool ptx_uses_clusters(const ptx_instruction *instruction)
@@ -37,7 +21,7 @@ bool ptx_uses_clusters(const ptx_instruction *instruction)
            instruction->source_space == PTX_SPACE_SHARED_CLUSTER ||
            ptx_has_modifier(instruction, "cluster") ||
            strncmp(instruction->mnemonic, "cluster", strlen("cluster")) == 0 ||
-           ptx_find_special(instruction, is_cluster_special);
+           has_cluster_special(instruction->operands, instruction->operand_count);
 }
 
 bool ptx_uses_textures(const ptx_instruction *instruction)

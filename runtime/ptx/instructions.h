@@ -12,10 +12,6 @@ enum {
     PTX_ANY_ACCESS = PTX_READS | PTX_WRITES | PTX_ATOMIC,
 };
 
-/* The first special register among the operands for which `test` holds, or NULL. */
-const ptx_operand *ptx_find_special(const ptx_instruction *instruction,
-                                    bool (*test)(const ptx_operand *special));
-
 bool ptx_uses_clusters(const ptx_instruction *instruction);
 bool ptx_uses_textures(const ptx_instruction *instruction);
 

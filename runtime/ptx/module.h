@@ -89,7 +89,7 @@ typedef struct ptx_operand {
      * such as "b0", or NULL. */
     const char *name;
     uint32_t text_offset; /* where it starts in the module's text */
-    uint8_t component;    /* 0, 1, 2 for .x, .y, .z; the number of an %envreg */
+    uint8_t component;    /* 0, 1, 2 for .x, .y, .z (a .w is INTEGER 0); the number of an %envreg */
     bool negated;         /* !p, or -r in a video instruction */
     bool in_function;     /* a variable of the function, not of the module */
 } ptx_operand;
@@ -146,7 +146,6 @@ typedef struct ptx_function {
     const ptx_variable *results; /* variables + param_count */
     uint32_t result_count;
     uint32_t param_bytes; /* to the end of the last parameter */
-    uint32_t result_bytes;
 
     /* Of every scope, numbered from 0. A vector register counts as one for each element. */
     const uint8_t *register_types; /* each a ptx_type */
@@ -202,6 +201,12 @@ bool ptx_has_modifier(const ptx_instruction *instruction, const char *word);
 
 /* The path in a .file directive, or NULL. */
 const char *ptx_file_name(const ptx_module *module, uint32_t number);
+
+/* How many words of 8 bytes its parameters take. */
+static inline uint32_t ptx_word_count(const ptx_function *kernel)
+{
+    return (kernel->param_bytes + 7) / 8;
+}
 
 /* For a VARIABLE operand, or an ADDRESS whose base is one. */
 static inline const ptx_variable *ptx_operand_variable(const ptx_module *module,

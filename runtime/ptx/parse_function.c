@@ -274,7 +274,7 @@ void parse_function(parser *p, bool is_entry)
     if (lexer_accept_dotted(in, "attribute"))
         lexer_skip_group(in, '(', ')');
     if (!is_entry && lexer_at(in, '('))
-        parse_parameters(p, &names, &function.result_bytes);
+        parse_parameters(p, &names, &(uint32_t){0});
     function.result_count = (uint32_t)names.count;
     token name = lexer_expect_kind(in, TOKEN_NAME, "a function's name");
     function.line = name.line;

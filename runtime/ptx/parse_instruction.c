@@ -20,8 +20,8 @@ static void add_word(ptx_instruction *form, const char **modifiers, const char *
         form->space = space;
     else if (space && !form->source_space)
         form->source_space = space;
-    else if (word[0] == 'v' && word[1] && strchr("248", word[1]) && !word[2])
-        form->vector_width = (uint8_t)(word[1] - '0');
+    else if (ptx_vector_width_named(word))
+        form->vector_width = ptx_vector_width_named(word);
     else
         modifiers[form->modifier_count++] = word;
 }

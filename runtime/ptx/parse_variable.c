@@ -61,8 +61,8 @@ static declaration parse_specifiers(parser *p)
             about_pointee = true;
         } else if (strcmp(word.text, "attribute") == 0) {
             parse_attributes(p, variable);
-        } else if (next.length == 2 && word.text[0] == 'v' && strchr("248", word.text[1])) {
-            result.width = (uint32_t)(word.text[1] - '0');
+        } else if (ptx_vector_width_named(word.text)) {
+            result.width = ptx_vector_width_named(word.text);
         } else {
             PARSE_ERROR(p, next.line, "'.%.*s' is not a known directive", TOKEN_TEXT(next));
         }

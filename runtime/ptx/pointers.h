@@ -44,11 +44,6 @@ typedef struct ptx_pointers {
     arena memory;
 } ptx_pointers;
 
-static inline uint32_t ptx_word_count(const ptx_function *kernel)
-{
-    return (kernel->param_bytes + 7) / 8;
-}
-
 /* Word i's bit is `mask[i / 64] >> i % 64 & 1`. Its work is bounded; it fails only for lack of
  * memory. The result does not refer to the module. */
 cleave_status ptx_pointers_analyse(const ptx_module *module, const ptx_function *kernel,

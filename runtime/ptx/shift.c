@@ -159,8 +159,7 @@ static void choose_stem(shifter *s)
     uint64_t hash = 0;
     strcpy(s->stem, "cleave_shift");
     while (strstr(s->module->text, s->stem)) {
-        for (size_t i = 0; i < s->module->length; i++)
-            hash = hash_word(hash, (unsigned char)s->module->text[i]);
+        hash = hash_bytes(hash, s->module->text, s->module->length);
         snprintf(s->stem, sizeof s->stem, "cleave_%08x", (unsigned)hash);
     }
 }

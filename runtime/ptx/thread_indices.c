@@ -26,7 +26,7 @@ static uint8_t moved_value(const ptx_instruction *instruction)
         ptx_type_bytes(instruction->types[0]) != 4)
         return ANYTHING;
     const ptx_operand *source = &instruction->operands[1];
-    if (source->kind != PTX_OPERAND_SPECIAL || source->component > 2)
+    if (source->kind != PTX_OPERAND_SPECIAL)
         return ANYTHING;
     return (uint8_t)(source->index == PTX_SPECIAL_CTAID  ? BLOCK_INDEX + source->component
                      : source->index == PTX_SPECIAL_NTID ? BLOCK_SIZE + source->component

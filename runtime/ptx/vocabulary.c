@@ -60,6 +60,12 @@ ptx_space ptx_space_named(const char *word)
     return PTX_SPACE_GENERIC;
 }
 
+uint8_t ptx_vector_width_named(const char *word)
+{
+    bool is_width = word[0] == 'v' && word[1] && strchr("248", word[1]) && !word[2];
+    return is_width ? (uint8_t)(word[1] - '0') : 0;
+}
+
 uint32_t ptx_type_bytes(ptx_type type)
 {
     return type_bytes[type];

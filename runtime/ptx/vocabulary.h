@@ -99,6 +99,8 @@ ptx_opcode ptx_opcode_named(const char *word);
 ptx_special ptx_special_named(const char *word);
 ptx_type ptx_type_named(const char *word);
 ptx_space ptx_space_named(const char *word);
+/* 4 for "v4", and 0 for a word that is no vector width. */
+uint8_t ptx_vector_width_named(const char *word);
 
 /* 0 for PTX_TYPE_NONE. */
 uint32_t ptx_type_bytes(ptx_type type);

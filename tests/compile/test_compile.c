@@ -31,7 +31,7 @@ static void unusable_files_are_named(void **state)
     assert_refused(NULL, CLEAVE_ERROR_ARGUMENT, "is a pipe", .path = "pipe.ptx");
     write_text("big.ptx", "");
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "is empty", .path = "big.ptx");
-    assert_int_equal(truncate("big.ptx", COMPILE_MAX_FILE_BYTES + 1), 0);
+    assert_int_equal(truncate("big.ptx", MOST_FILE_BYTES + 1), 0);
     assert_refused(NULL, CLEAVE_ERROR_LIMIT, "the limit is 256 MiB", .path = "big.ptx");
     test_write_file("wide.cu", "\xff\xfei\0n\0t\0", 8);
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "not ASCII or UTF-8", .path = "wide.cu");
