@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "snippet.h"
-#include "support/testing.h"
+#include "support/require.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -11,9 +11,7 @@ static const uint32_t *run_snippet(const char *declarations, const char *body, u
                                    sandbox *box)
 {
     snippet_open(declarations, body, box);
-    if (sandbox_run(box, "test", (interpreter_launch){.grid = {2}, .block = {threads}}) !=
-        CLEAVE_OK)
-        fail_msg("%s", error_message());
+    require(sandbox_run(box, "test", (interpreter_launch){.grid = {2}, .block = {threads}}));
     return box->buffer;
 }
 

@@ -38,8 +38,6 @@ static const char *const others[] = {"0",       "-1",         "16",          "0x
                                      "mine",    "argument",   "buffer",      "echo",
                                      "vprintf", "idle",       "end"};
 
-#define PICK(rng, array) (array)[test_random(rng) % COUNT_OF(array)]
-
 static void write_mnemonic(test_rng *rng, const char *real, FILE *out)
 {
     char copy[256], *rest = copy;
@@ -59,7 +57,7 @@ static void write_operand(test_rng *rng, const ptx_operand *real, FILE *out)
     bool is_list = real->kind == PTX_OPERAND_LIST;
     if (test_random(rng) % 6 == 0 || real->kind == PTX_OPERAND_FUNCTION ||
         real->kind == PTX_OPERAND_LABEL) {
-        fputs(PICK(rng, others), out);
+        fputs(TEST_PICK(rng, others), out);
     } else if (is_list || real->kind == PTX_OPERAND_VECTOR) {
         fputs(is_list ? "(" : "{", out);
         for (uint32_t i = 0; i < real->count; i++) {
@@ -68,7 +66,9 @@ static void write_operand(test_rng *rng, const ptx_operand *real, FILE *out)
         }
         fputs(is_list ? ")" : "}", out);
     } else {
-        fputs(real->kind == PTX_OPERAND_ADDRESS ? PICK(rng, addresses) : PICK(rng, registers), out);
+        fputs(real->kind == PTX_OPERAND_ADDRESS ? TEST_PICK(rng, addresses)
+                                                : TEST_PICK(rng, registers),
+              out);
     }
 }
 
@@ -110,7 +110,7 @@ static void nonsense_is_refused_faults_or_runs(void **state)
     test_rng rng = {1};
     unsigned outcomes[CLEAVE_ERROR_CALLBACK + 1] = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
-        const instruction_list *chosen = &PICK(&rng, by_opcode);
+        const instruction_list *chosen = &TEST_PICK(&rng, by_opcode);
         if (!chosen->count)
             continue;
         char *body = write_body(&rng, chosen);

@@ -16,8 +16,7 @@ char *read_compiled(const char *name)
 ptx_module *parse_text(const char *text)
 {
     ptx_module *module = NULL;
-    if (ptx_parse(text, strlen(text), "test.ptx", &module) != CLEAVE_OK)
-        fail_msg("%s", error_message());
+    require(ptx_parse(text, strlen(text), "test.ptx", &module));
     return module;
 }
 

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ptx/module.h"
-#include "support/testing.h"
+#include "support/require.h"
 
 /* Three lines. */
 #define HEADER ".version 8.0\n.target sm_90\n.address_size 64\n"

@@ -38,8 +38,7 @@ static void kernels_are_found_by_source_name(void **state)
         ptx_module *module = parse_compiled(builds[b]);
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
             const ptx_function *kernel = NULL;
-            if (ptx_find_kernel(module, cases[i][0], &kernel) != CLEAVE_OK)
-                fail_msg("%s", error_message());
+            require(ptx_find_kernel(module, cases[i][0], &kernel));
             assert_contains(kernel->name, cases[i][1]);
             assert_string_equal(ptx_display_name(kernel->name).text, cases[i][2]);
         }

@@ -31,6 +31,7 @@ uint64_t test_random(test_rng *rng);
 /* From low to high, both included. */
 int64_t test_random_between(test_rng *rng, int64_t low, int64_t high);
 void test_random_bytes(test_rng *rng, void *bytes, size_t count);
+#define TEST_PICK(rng, array) ((array)[test_random(rng) % (sizeof(array) / sizeof *(array))])
 
 /* Paths stay valid for the thread's next seven calls. TEST_SOURCE_DIR, TEST_BUILD_DIR and
  * TEST_SHARED_DIR override the places, for tests that run away from where they were built. */

@@ -1,5 +1,5 @@
 /* The automatic choice and the selector language, on invented lists of GPUs. */
-#include "support/testing.h"
+#include "support/require.h"
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -66,8 +66,7 @@ static selection_request asking(const char *text)
 static void assert_request_gives(selection_request request, const char *indices)
 {
     selection chosen;
-    if (selection_make(&request, &chosen) != CLEAVE_OK)
-        fail_msg("%s", error_message());
+    require(selection_make(&request, &chosen));
     char found[256] = "";
     for (uint32_t i = 0; i < chosen.choice->chosen.count; i++)
         snprintf(found + strlen(found), sizeof found - strlen(found), "%s%d", i ? "," : "",

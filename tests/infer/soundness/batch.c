@@ -5,7 +5,7 @@
 #include "compile/text.h"
 #include "fuel.h"
 #include "ptx/shift.h"
-#include "require.h"
+#include "support/require.h"
 
 #include <inttypes.h>
 #include <stdio.h>

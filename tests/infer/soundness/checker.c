@@ -2,10 +2,11 @@
 
 #include "base/numbers.h"
 #include "infer/memo.h"
+#include "plan/footprint.h"
 #include "ptx/names.h"
 #include "ptx/pointers.h"
 #include "ptx/traits.h"
-#include "require.h"
+#include "support/require.h"
 #include "trace.h"
 
 #include <inttypes.h>
@@ -84,14 +85,6 @@ static bool allows(const checker *c, const footprint *touched, const traced_acce
     return false;
 }
 
-static region changed_bytes(arena *memory, const footprint *touched)
-{
-    region all = touched->writes;
-    for (uint32_t i = 0; i < touched->update_count; i++)
-        all = region_union(memory, all, touched->updates[i].bytes);
-    return all;
-}
-
 static int compare_starts(const void *a, const void *b)
 {
     const span *first = a, *second = b;
@@ -126,7 +119,7 @@ static void count_tightness(checker *c, arena *memory, const footprint *touched,
         if (!traced)
             continue;
         uint64_t inferred =
-            region_bytes(reads ? touched[array].reads : changed_bytes(memory, &touched[array]));
+            region_bytes(reads ? touched[array].reads : footprint_changes(memory, &touched[array]));
         c->counts->footprints++;
         c->counts->smaller += inferred < c->analysed.arrays[array].bytes;
         c->counts->exact += inferred == traced;
@@ -177,7 +170,7 @@ static void print_miss(checker *c, const block_range *piece, const footprint *to
     printf("The %u,%u,%u blocks from %u,%u,%u were to %s:\n", count[0], count[1], count[2],
            first[0], first[1], first[2], access->kind == INTERPRETER_READ ? "read" : "change");
     region_each_set(access->kind == INTERPRETER_READ ? touched->reads
-                                                     : changed_bytes(&c->memory, touched),
+                                                     : footprint_changes(&c->memory, touched),
                     print_set, &(unsigned){0});
     scenario_print(&c->launch);
     printf("%sCompiled with: %s %s %s %s\n", c->kernel->source, c->kernels->path, options[0],

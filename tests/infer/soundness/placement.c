@@ -1,7 +1,7 @@
 #include "placement.h"
 
 #include "base/numbers.h"
-#include "require.h"
+#include "support/require.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define PICK(rng, choices) ((choices)[test_random(rng) % COUNT_OF(choices)])
-
 enum {
     TALLY_POINTER = offsetof(arguments, tally) / sizeof(void *),
     SCALAR_COUNT = 12,
@@ -26,7 +24,7 @@ static uint32_t up_to(test_rng *rng, uint32_t most)
 
 static uint64_t near_power_of_two(test_rng *rng)
 {
-    uint64_t power = (uint64_t)1 << PICK(rng, overflow_bits);
+    uint64_t power = (uint64_t)1 << TEST_PICK(rng, overflow_bits);
     return power + (uint64_t)test_random_between(rng, -3, 2);
 }
 
@@ -98,7 +96,7 @@ static void draw_grid(scenario *launch, test_rng *rng)
 static void draw_block(scenario *launch, test_rng *rng)
 {
     static const uint32_t widths[] = {1, 2, 3, 4, 5, 7, 8, 8, 12, 16, 16, 31, 32, 32, 33, 64};
-    launch->block[0] = PICK(rng, widths);
+    launch->block[0] = TEST_PICK(rng, widths);
     launch->block[1] = one_in(rng, 3) ? up_to(rng, 4) : 1;
     launch->block[2] = one_in(rng, 6) ? up_to(rng, 3) : 1;
     if (one_in(rng, 30)) {
@@ -214,7 +212,7 @@ block_range scenario_pick_block(const scenario *launch, test_rng *rng)
                               overflow,
                               (uint32_t)launch->values.n / threads,
                               (uint32_t)launch->values.m / threads};
-        picked.first[axis] = (uint32_t)(PICK(rng, choices) % blocks);
+        picked.first[axis] = (uint32_t)(TEST_PICK(rng, choices) % blocks);
     }
     return picked;
 }

@@ -10,7 +10,7 @@ cleave_embed_kernels(infer_examples NAME programs_debug_ptx
 if(NOT CLEAVE_SANITIZE MATCHES thread)
     # From architecture 100 on, nvcc unrolls loops in another way.
     add_library(infer_marches STATIC march_examples.c)
-    target_link_libraries(infer_marches PUBLIC cleave_launches)
+    target_link_libraries(infer_marches PUBLIC cleave_base cleave_launches)
     foreach(arch 75 100)
         cleave_embed_kernels(infer_marches NAME marches_${arch}_ptx SOURCE kernels/marches.cu
             ARCH ${arch})

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "support/testing.h"
+#include "support/require.h"
 
 #include "marches_100_ptx.h"
 #include "marches_75_ptx.h"
@@ -238,8 +238,7 @@ static cleave_status run_trial(trial *tried, const subject *opened)
 static size_t failures_in(const test_round *chosen)
 {
     subject opened;
-    if (subject_open(chosen->ptx, &opened) != CLEAVE_OK)
-        fail_msg("%s", error_message());
+    require(subject_open(chosen->ptx, &opened));
     size_t failures = 0;
     example launch;
     for (size_t i = 0; chosen->example_at(chosen->sizes, i, &launch); i++) {

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "interpreter/program.h"
 #include "interpreter/sandbox.h"
-#include "support/testing.h"
+#include "support/require.h"
 
 #include "behaviour_debug.h"
 #include "behaviour_hopper.h"
@@ -12,12 +12,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-
-#define assert_ok(call)                      \
-    do {                                     \
-        if ((call) != CLEAVE_OK)             \
-            fail_msg("%s", error_message()); \
-    } while (0)
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -46,7 +40,7 @@ static void take_tolerance(const char *kernel, suite_case *c)
 static void add_compiled(suite *s, const char *label, const char *ptx)
 {
     ptx_module *parsed;
-    assert_ok(ptx_parse(ptx, strlen(ptx), label, &parsed));
+    require(ptx_parse(ptx, strlen(ptx), label, &parsed));
     suite_module module = {.ptx = ptx};
     for (uint32_t i = 0; i < parsed->function_count; i++) {
         if (!parsed->functions[i].is_entry)
@@ -123,8 +117,7 @@ sample_row *suite_interpret(const suite *s, bool portable)
     assert_non_null(rows);
     for (const suite_module *m = s->modules.items; m < s->modules.items + s->modules.count; m++) {
         sandbox box;
-        assert_ok(
-            sandbox_open(m->ptx, (SAMPLE_ROWS + MOST_LAUNCH_ROWS) * sizeof(sample_row), &box));
+        require(sandbox_open(m->ptx, (SAMPLE_ROWS + MOST_LAUNCH_ROWS) * sizeof(sample_row), &box));
         box.module->portable = portable;
         memcpy(box.buffer, s->samples, SAMPLE_ROWS * sizeof(sample_row));
         for (size_t i = 0; i < m->launches.count; i++)

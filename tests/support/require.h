@@ -1,5 +1,6 @@
-#ifndef SOUNDNESS_REQUIRE_H
-#define SOUNDNESS_REQUIRE_H
+/* For tests of the layers below the public API. */
+#ifndef TESTS_SUPPORT_REQUIRE_H
+#define TESTS_SUPPORT_REQUIRE_H
 
 #include "base/error.h"
 #include "support/testing.h"
