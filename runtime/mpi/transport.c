@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 _Static_assert(sizeof(MPI_Comm) <= sizeof(uint64_t) && sizeof(MPI_Request) <= sizeof(uint64_t),
@@ -20,7 +21,7 @@ typedef struct connection {
     void *user;
 } connection;
 
-static pthread_mutex_t mpi_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t mpi_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 
 static void lock(void)
 {
@@ -247,10 +248,25 @@ static cleave_status take_message(void *state, uint32_t tag, void *bytes, size_t
     return unlock_with(checked(code, "MPI_Improbe"));
 }
 
+static void skip_other_handlers(int exit_status, void *unused)
+{
+    (void)unused;
+    _exit(exit_status);
+}
+
+/* MPICH calls exit() from inside its own calls, so the lock may never come free, and an exit
+ * handler may abort again. If this returns, the launcher sees a rank fail. */
 static void abort_job(void *state, int exit_status)
 {
-    lock();
-    MPI_Abort(((connection *)state)->communicator, exit_status);
+    (void)state;
+    struct timespec due;
+    clock_gettime(CLOCK_REALTIME, &due);
+    due.tv_sec++;
+    if (pthread_mutex_timedlock(&mpi_lock, &due) != 0)
+        return;
+    on_exit(skip_other_handlers, NULL);
+    /* With a smaller communicator, MPICH ends only ranks that are in a call of its own. */
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
 }
 
 cleave_ranks cleave_mpi(MPI_Comm communicator)

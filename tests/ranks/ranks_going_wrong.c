@@ -4,21 +4,39 @@
 #include <cleave/mpi.h>
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static const char *mishap;
+static atomic_bool must_exit_in_test;
 
 static bool is(const char *name)
 {
     return strcmp(mishap, name) == 0;
 }
 
+/* These two exit from inside MPI, as MPICH does when it aborts or hears that another rank has. */
+
+int MPI_Abort(MPI_Comm communicator, int exit_status)
+{
+    if (is("exits_in_abort"))
+        exit(exit_status);
+    return PMPI_Abort(communicator, exit_status);
+}
+
+int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
+{
+    if (must_exit_in_test)
+        exit(4);
+    return PMPI_Test(request, done, status);
+}
+
 static void misbehave(trial *run, cleave_array *pair[2])
 {
     cleave_result result;
-    if (is("reduces"))
+    if (is("reduces") || is("exits_in_abort"))
         cleave_array_reduce(pair[0],
                             &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
                             &result);
@@ -28,6 +46,8 @@ static void misbehave(trial *run, cleave_array *pair[2])
         trial_array(run, (cleave_array_desc){.label = "extra", .shape = {5}});
     else if (is("dies"))
         raise(SIGKILL);
+    else if (is("exits_in_test"))
+        must_exit_in_test = true;
     else if (is("sleeps"))
         sleep(100);
     else if (is("fails") || is("leaves"))

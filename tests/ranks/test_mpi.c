@@ -80,6 +80,14 @@ static void a_rank_that_fails_ends_the_job(void **state)
     assert_true(strstr(shell_errors, "signal 9") || strstr(shell_output, "signal 9"));
 }
 
+static void an_exit_from_inside_mpi_ends_the_job(void **state)
+{
+    (void)state;
+    assert_ends_the_job(on_ranks(2, WRONG "exits_in_test"), "it exits with the status 4");
+    assert_ends_the_job(on_ranks(2, WRONG "exits_in_abort"), "made different calls");
+    assert_null(strstr(shell_errors, "it exits"));
+}
+
 static void what_one_rank_cannot_set_up_is_refused_on_all(void **state)
 {
     (void)state;
@@ -118,6 +126,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(ranks_share_out_the_gpus_that_they_see),
         cmocka_unit_test(different_calls_end_the_job),
         cmocka_unit_test(a_rank_that_fails_ends_the_job),
+        cmocka_unit_test(an_exit_from_inside_mpi_ends_the_job),
         cmocka_unit_test(what_one_rank_cannot_set_up_is_refused_on_all),
         cmocka_unit_test(a_context_may_be_left_to_the_end),
     };
