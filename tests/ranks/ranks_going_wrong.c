@@ -7,9 +7,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *mishap;
+static pid_t rank_process;
 static atomic_bool must_exit_in_test;
 
 static bool is(const char *name)
@@ -33,6 +35,21 @@ int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
     return PMPI_Test(request, done, status);
 }
 
+int MPI_Finalize(void)
+{
+    CHECK(getpid() == rank_process);
+    return PMPI_Finalize();
+}
+
+static void let_a_child_exit(void)
+{
+    int status = 0;
+    const pid_t child = fork();
+    if (child == 0)
+        exit(0);
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
 static void misbehave(trial *run, cleave_array *pair[2])
 {
     cleave_result result;
@@ -48,6 +65,8 @@ static void misbehave(trial *run, cleave_array *pair[2])
         raise(SIGKILL);
     else if (is("exits_in_test"))
         must_exit_in_test = true;
+    else if (is("forks_and_forgets"))
+        let_a_child_exit();
     else if (is("sleeps"))
         sleep(100);
     else if (is("fails") || is("leaves"))
@@ -103,6 +122,7 @@ int main(int argc, char **argv)
 {
     CHECK(argc == 2);
     mishap = argv[1];
+    rank_process = getpid();
     if (is("overflows"))
         return run_out_of_memory();
     if (is("single") || is("selector"))
@@ -129,7 +149,7 @@ int main(int argc, char **argv)
         CHECK(cleave_context_wait(run.context) != CLEAVE_OK &&
               strstr(cleave_error_message(), "finalized"));
     }
-    if (!is("forgets"))
+    if (!is("forks_and_forgets"))
         trial_close(&run);
     if (is_last)
         puts("the end");

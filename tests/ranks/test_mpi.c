@@ -99,10 +99,10 @@ static void what_one_rank_cannot_set_up_is_refused_on_all(void **state)
     assert_contains(shell_output, "less than MPI_THREAD_SERIALIZED");
 }
 
-static void a_context_may_be_left_to_the_end(void **state)
+static void a_context_may_be_left_to_the_end_of_its_own_process(void **state)
 {
     (void)state;
-    assert_prints(on_ranks(3, WRONG "forgets"), "the end\n");
+    assert_prints(on_ranks(3, WRONG "forks_and_forgets"), "the end\n");
     assert_prints(on_ranks(3, WRONG "finalizes"), "the end\n");
 }
 
@@ -128,7 +128,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_rank_that_fails_ends_the_job),
         cmocka_unit_test(an_exit_from_inside_mpi_ends_the_job),
         cmocka_unit_test(what_one_rank_cannot_set_up_is_refused_on_all),
-        cmocka_unit_test(a_context_may_be_left_to_the_end),
+        cmocka_unit_test(a_context_may_be_left_to_the_end_of_its_own_process),
     };
     return is_on_gpu ? cmocka_run_group_tests(on_gpu, NULL, NULL)
                      : cmocka_run_group_tests(tests, NULL, NULL);
