@@ -106,6 +106,13 @@ static void a_context_may_be_left_to_the_end_of_its_own_process(void **state)
     assert_prints(on_ranks(3, WRONG "finalizes"), "the end\n");
 }
 
+static void libraries_with_exit_handlers_outlast_dlclose(void **state)
+{
+    (void)state;
+    assert_prints(
+        "readelf -d $BUILD/lib/libcleave.so $BUILD/lib/libcleave_mpi.so | grep -c NODELETE", "2\n");
+}
+
 static void ranks_on_the_gpu_give_one_devices_bytes(void **state)
 {
     (void)state;
@@ -129,6 +136,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_exit_from_inside_mpi_ends_the_job),
         cmocka_unit_test(what_one_rank_cannot_set_up_is_refused_on_all),
         cmocka_unit_test(a_context_may_be_left_to_the_end_of_its_own_process),
+        cmocka_unit_test(libraries_with_exit_handlers_outlast_dlclose),
     };
     return is_on_gpu ? cmocka_run_group_tests(on_gpu, NULL, NULL)
                      : cmocka_run_group_tests(tests, NULL, NULL);
