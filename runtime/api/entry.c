@@ -48,6 +48,8 @@ cleave_status context_enter(cleave_context *context)
 
 cleave_status context_leave(cleave_context *context, cleave_status status)
 {
+    if (status != CLEAVE_OK && context->core.ranks)
+        journal_note_refusal(&context->core.ranks->calls);
     pthread_mutex_unlock(&context->lock);
     return status;
 }

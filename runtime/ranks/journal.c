@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 void journal_init(journal *calls)
@@ -39,6 +40,14 @@ call_stamp journal_add(journal *calls, const char *action, const char *subject, 
     return stamp;
 }
 
+void journal_note_refusal(journal *calls)
+{
+    pthread_mutex_lock(&calls->lock);
+    calls->refused.number = calls->latest.number + 1;
+    snprintf(calls->refused.reason, sizeof calls->refused.reason, "%s", error_message());
+    pthread_mutex_unlock(&calls->lock);
+}
+
 static bool is_kept(const journal *calls, uint64_t number)
 {
     return number >= 1 && number <= calls->latest.number &&
@@ -49,6 +58,7 @@ journal_excerpt journal_copy(journal *calls, uint32_t rank, uint64_t last)
 {
     journal_excerpt copy = {.rank = rank, .last = last};
     pthread_mutex_lock(&calls->lock);
+    copy.refused = calls->refused;
     while (copy.count < EXCERPT_CALLS && is_kept(calls, last - copy.count))
         copy.count++;
     for (uint32_t i = 0; i < copy.count; i++)
@@ -57,23 +67,35 @@ journal_excerpt journal_copy(journal *calls, uint32_t rank, uint64_t last)
     return copy;
 }
 
-static void describe_parting(uint64_t number, bool may_be_earlier, const uint32_t ranks[2],
-                             const char *const words[2])
+/* One rank's account of a call. */
+typedef struct side {
+    uint32_t rank;
+    const char *words;
+    const refusal *refused;
+} side;
+
+static void describe_parting(uint64_t number, bool may_be_earlier, side one, side other)
 {
-    const int low = ranks[1] < ranks[0], high = !low;
-    if (may_be_earlier)
+    const side low = one.rank < other.rank ? one : other,
+               high = one.rank < other.rank ? other : one;
+    const bool low_refused = low.refused->number == number;
+    if (low_refused != (high.refused->number == number)) {
+        const side stopped = low_refused ? low : high, went_on = low_refused ? high : low;
+        error_record("a call failed on rank %u, where rank %u went on with '%s': %s", stopped.rank,
+                     went_on.rank, went_on.words, stopped.refused->reason);
+    } else if (may_be_earlier) {
         error_record("ranks %u and %u made different calls, by call %" PRIu64
                      ": that is '%s' on the first, and '%s' on the second",
-                     ranks[low], ranks[high], number, words[low], words[high]);
-    else if (strcmp(words[0], words[1]) == 0)
+                     low.rank, high.rank, number, low.words, high.words);
+    } else if (strcmp(low.words, high.words) == 0) {
         error_record("ranks %u and %u made different calls: call %" PRIu64
                      " is '%s' on both, but with other arrays, sizes or values",
-                     ranks[low], ranks[high], number, words[low]);
-    else
+                     low.rank, high.rank, number, low.words);
+    } else {
         error_record("ranks %u and %u made different calls: call %" PRIu64
                      " is '%s' on rank %u, but '%s' on rank %u",
-                     ranks[low], ranks[high], number, words[low], ranks[low], words[high],
-                     ranks[high]);
+                     low.rank, high.rank, number, low.words, low.rank, high.words, high.rank);
+    }
 }
 
 bool journal_contradicts(journal *calls, uint32_t rank, const journal_excerpt *other)
@@ -87,8 +109,9 @@ bool journal_contradicts(journal *calls, uint32_t rank, const journal_excerpt *o
             continue;
         differs = own->digest != other->entries[i].digest;
         if (differs)
-            describe_parting(number, !has_agreed && number > 1, (uint32_t[]){rank, other->rank},
-                             (const char *const[]){own->words, other->entries[i].words});
+            describe_parting(number, !has_agreed && number > 1,
+                             (side){rank, own->words, &calls->refused},
+                             (side){other->rank, other->entries[i].words, &other->refused});
         has_agreed = true;
     }
     pthread_mutex_unlock(&calls->lock);

@@ -50,6 +50,14 @@ static void let_a_child_exit(void)
     CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
+/* It does not tell why, as a tool whose first rank alone prints. */
+static void leave_after_a_refusal(cleave_array *array)
+{
+    const cleave_transfer_desc outside = {.box = &(cleave_box){.size = {9, 1, 1}}};
+    CHECK(cleave_array_fill_with(array, &(uint32_t){0}, &outside) != CLEAVE_OK);
+    exit(0);
+}
+
 static void misbehave(trial *run, cleave_array *pair[2])
 {
     cleave_result result;
@@ -61,6 +69,8 @@ static void misbehave(trial *run, cleave_array *pair[2])
         trial_mix_tiles(run, pair, 2);
     else if (is("creates"))
         trial_array(run, (cleave_array_desc){.label = "extra", .shape = {5}});
+    else if (is("is_refused"))
+        leave_after_a_refusal(pair[0]);
     else if (is("dies"))
         raise(SIGKILL);
     else if (is("exits_in_test"))

@@ -39,9 +39,33 @@ static void only_calls_that_both_have_made_and_kept_are_compared(void **state)
     assert_false(contradicts(60));
 }
 
+static void a_refusal_on_one_rank_explains_the_parting(void **state)
+{
+    (void)state;
+    first.latest = second.latest = (call_stamp){0};
+    add_steps(&first, 4);
+    add_steps(&second, 3);
+    error_record("too intricate");
+    journal_note_refusal(&second);
+    journal_add(&second, "the end", NULL, 0);
+    assert_true(contradicts(4));
+    assert_string_equal(
+        error_message(),
+        "a call failed on rank 5, where rank 2 went on with 'launch step': too intricate");
+
+    first.refused = second.refused;
+    assert_true(contradicts(4));
+    assert_contains(error_message(), "made different calls");
+    second.refused.number--;
+    assert_true(contradicts(4));
+    assert_contains(error_message(),
+                    "a call failed on rank 2, where rank 5 went on with 'the end'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_calls_that_both_have_made_and_kept_are_compared)};
+        cmocka_unit_test(only_calls_that_both_have_made_and_kept_are_compared),
+        cmocka_unit_test(a_refusal_on_one_rank_explains_the_parting)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

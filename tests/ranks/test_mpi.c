@@ -71,6 +71,9 @@ static void a_rank_that_fails_ends_the_job(void **state)
     (void)state;
     assert_ends_the_job(on_ranks(2, WRONG "traps"),
                         "rank 1 ends the job: kernel trap_in_last_block");
+    assert_ends_the_job(
+        on_ranks(2, WRONG "is_refused"),
+        "failed on rank 1, where rank 0 went on with 'launch mix_box': the box runs");
     assert_ends_the_job(on_ranks(2, WRONG "fails"),
                         "rank 1 ends the job: it exits with the status 3");
     assert_ends_the_job(on_ranks(2, "env CLEAVE_RANK_TIMEOUT=2 " WRONG "sleeps"),
