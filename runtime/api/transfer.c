@@ -95,7 +95,7 @@ uint64_t transfer_reach(frame box, frame_extent extent)
     return (extent.size[2] - 1) * box.plane + (extent.size[1] - 1) * box.row + extent.size[0];
 }
 
-cleave_status transfer_place_outside(const cleave_array *array, const void *memory,
+cleave_status transfer_place_outside(const cleave_array *array, const void *host,
                                      uint64_t row_bytes, uint64_t plane_bytes,
                                      transfer_request *request, host_end *end)
 {
@@ -107,9 +107,11 @@ cleave_status transfer_place_outside(const cleave_array *array, const void *memo
                     "rows of %" PRIu64 " bytes and planes of %" PRIu64
                     " cannot hold a box of `%s` with %" PRIu64 " rows of %" PRIu64 " bytes",
                     box->row, box->plane, array->base.label, size[1], size[0]);
-    end->addresses.start = end->addresses.end = address_of(memory);
-    if (size[0] && size[1] && size[2])
+    end->addresses.start = end->addresses.end = address_of(host);
+    if (size[0] && size[1] && size[2]) {
+        REQUIRE(host);
         end->addresses.end += transfer_reach(*box, request->extent);
+    }
     return identify(array, end);
 }
 
@@ -208,7 +210,6 @@ cleave_status cleave_array_upload_sized(cleave_array *array, const void *host,
                                         const cleave_transfer_desc *desc, size_t desc_size)
 {
     REQUIRE(array);
-    REQUIRE(host);
     return run(TRANSFER_UPLOAD, array, host, desc, desc_size);
 }
 
@@ -216,7 +217,6 @@ cleave_status cleave_array_download_sized(cleave_array *array, void *host,
                                           const cleave_transfer_desc *desc, size_t desc_size)
 {
     REQUIRE(array);
-    REQUIRE(host);
     return run(TRANSFER_DOWNLOAD, array, host, desc, desc_size);
 }
 

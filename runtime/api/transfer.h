@@ -15,7 +15,7 @@ bool transfer_set_pitches(frame *box, frame_extent extent, uint64_t row_bytes,
 uint64_t transfer_reach(frame box, frame_extent extent);
 /* Places the request's box in the program's memory, with these pitches or, where they are 0,
  * packed. */
-cleave_status transfer_place_outside(const cleave_array *array, const void *memory,
+cleave_status transfer_place_outside(const cleave_array *array, const void *host,
                                      uint64_t row_bytes, uint64_t plane_bytes,
                                      transfer_request *request, host_end *end);
 

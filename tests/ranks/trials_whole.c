@@ -155,7 +155,7 @@ static uint32_t value_of(int64_t x, int64_t y)
 static void move_own_box(cleave_array *array, cleave_box box, bool is_upload)
 {
     const int64_t pitch = box.size[0] + 3, count = pitch * box.size[1];
-    uint32_t *values = calloc((size_t)count + 1, sizeof *values);
+    uint32_t *values = count ? calloc((size_t)count, sizeof *values) : NULL;
     for (int64_t i = 0; values && is_upload && i < count; i++)
         values[i] = value_of(box.origin[0] + i % pitch, box.origin[1] + i / pitch);
     cleave_transfer_desc desc = {
@@ -238,6 +238,9 @@ void refusals(trial *run)
                                         .own_part = true};
         CHECK(fails_with(cleave_array_download_with(array, &pointer, &outside),
                          "on rank 1, the box runs"));
+        const cleave_transfer_desc cell = {.box = &(cleave_box){.size = {1, 1}}, .own_part = true};
+        CHECK(fails_with(cleave_array_download_with(array, is_second ? NULL : &pointer, &cell),
+                         "on rank 1, host is NULL"));
     }
     finish(run, &array, 1);
 }
