@@ -104,14 +104,18 @@ static bool is_cuda_aware(void)
 static cleave_status duplicate(MPI_Comm given, double timeout_seconds, MPI_Comm *copy)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    const double start = MPI_Wtime();
+    double waited = 0, latest_test = MPI_Wtime();
     cleave_status status = checked(MPI_Comm_idup(given, copy, &request), "MPI_Comm_idup");
     for (int done = 0; status == CLEAVE_OK && !done;) {
         unlock_with(CLEAVE_OK);
         usleep(100);
         lock();
         status = checked(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
-        if (!done && timeout_seconds > 0 && MPI_Wtime() - start > timeout_seconds) {
+        /* A longer gap may be a scheduler's suspension of the job. */
+        const double gap = MPI_Wtime() - latest_test;
+        latest_test += gap;
+        waited += gap < 1 ? gap : 1;
+        if (!done && timeout_seconds > 0 && waited > timeout_seconds) {
             cleave_fail("not all ranks came to create the context within %g s", timeout_seconds);
             status = CLEAVE_ERROR_SYSTEM;
         }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -12,6 +13,8 @@ enum {
 static const double FIRST_ENQUIRY_SECONDS = 0.25;
 static const double SECONDS_BETWEEN_LOOKS = 0.02;
 static const double WARNING_SECONDS = 60;
+/* Of a longer gap between two tests, no more counts: a scheduler may have suspended the job. */
+static const double LONGEST_GAP_SECONDS = 1;
 
 typedef struct enquiry {
     struct enquiry *next;
@@ -30,7 +33,8 @@ void letter_post(letter *one)
 {
     const cleave_transport *transport = one->ranks->transport;
     void *state = one->ranks->session.state;
-    one->awaited_since = 0;
+    one->latest_test = one->waited = 0;
+    one->next_enquiry = FIRST_ENQUIRY_SECONDS;
     if (transport && one->is_outgoing)
         team_check(one->ranks, transport->send(state, one->peer, tag_of(one), one->bytes,
                                                one->count, &one->request));
@@ -89,7 +93,7 @@ static void describe_wait(const letter *one, double seconds)
 static void watch(letter *one, double now)
 {
     team *ranks = one->ranks;
-    const double waited = now - one->awaited_since, limit = ranks->session.timeout_seconds;
+    const double waited = one->waited, limit = ranks->session.timeout_seconds;
     if (limit > 0 && waited > limit) {
         describe_wait(one, waited);
         error_record("%s: that rank has died or is stuck, or else CLEAVE_RANK_TIMEOUT is too short",
@@ -119,10 +123,9 @@ bool letter_is_done(letter *one)
     if (!one->ranks->transport || has_ended(one->ranks, &one->request))
         return true;
     const double now = clock_seconds();
-    if (one->awaited_since == 0) {
-        one->awaited_since = now;
-        one->next_enquiry = FIRST_ENQUIRY_SECONDS;
-    }
+    if (one->latest_test > 0)
+        one->waited += fmin(now - one->latest_test, LONGEST_GAP_SECONDS);
+    one->latest_test = now;
     watch(one, now);
     return false;
 }

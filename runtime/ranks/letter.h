@@ -13,7 +13,8 @@ typedef struct letter {
     bool is_outgoing;
 
     uint64_t request;
-    double awaited_since, next_enquiry; /* the second counts from the first */
+    double latest_test;          /* by the clock, or 0 */
+    double waited, next_enquiry; /* in seconds of waiting */
     bool was_warned_of;
 } letter;
 

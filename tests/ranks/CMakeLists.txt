@@ -1,5 +1,6 @@
 cleave_add_test(rank_sharing SOURCES test_sharing.c USES cleave_ranks)
 cleave_add_test(rank_journal SOURCES test_journal.c USES cleave_ranks)
+cleave_add_test(rank_letter SOURCES test_letter.c USES cleave_ranks)
 
 add_library(cleave_rank_trials STATIC trial.c trials_random_tiles.c trials_shares.c
     trials_tiles.c trials_whole.c)
