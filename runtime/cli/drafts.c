@@ -77,6 +77,8 @@ static void remove_path(const char *path)
 /* It keeps the hold, so that no other thread makes a file in the program's last moment. */
 void drafts_remove_all_and_end(int ending)
 {
+    const sigset_t all = ending_set();
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     take_hold();
     for (const draft *each = named_drafts; each; each = each->next)
         remove_path(each->path);
@@ -89,13 +91,21 @@ void drafts_remove_all_and_end(int ending)
     _exit(128 + ending); /* a container's first process outlives its own signal */
 }
 
-static void catch_endings(void)
+static void catch_endings(void (*handler)(int), bool replaces_handlers)
 {
-    struct sigaction ours = {.sa_handler = drafts_remove_all_and_end, .sa_mask = ending_set()},
+    struct sigaction ours = {.sa_handler = handler,
+                             .sa_mask = ending_set(),
+                             .sa_flags = SA_RESTART},
                      present;
     for (int i = 0; i < ENDINGS; i++)
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+        if (sigaction(endings[i], NULL, &present) == 0 &&
+            (replaces_handlers ? present.sa_handler != SIG_IGN : present.sa_handler == SIG_DFL))
             sigaction(endings[i], &ours, NULL);
+}
+
+void drafts_catch_signals(void (*handler)(int))
+{
+    catch_endings(handler, true);
 }
 
 bool draft_name(draft *unnamed, const char *folder)
@@ -116,7 +126,7 @@ bool draft_adopt(draft *unnamed, const char *folder, const char *name)
         return false;
     }
     drafts_hold_signals();
-    catch_endings();
+    catch_endings(drafts_remove_all_and_end, false);
     unnamed->next = named_drafts;
     named_drafts = unnamed;
     drafts_release_signals();

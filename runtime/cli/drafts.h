@@ -33,7 +33,10 @@ void draft_forget(draft *named);
 void drafts_hold_signals(void);
 void drafts_release_signals(void);
 
-/* What those signals do, for a handler of the program's own, which must have all three blocked. */
+/* Gives the signals to a handler of the program's own, unless they are ignored. */
+void drafts_catch_signals(void (*handler)(int));
+
+/* What the signals otherwise do. A handler may call it. */
 void drafts_remove_all_and_end(int ending);
 
 #endif

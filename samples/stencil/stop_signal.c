@@ -3,18 +3,14 @@
 #include "cli/drafts.h"
 #include "common/launcher.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
 
 enum {
-    ENDINGS = 3,
     /* `timeout` and some launchers send one signal twice: to the process, then to its group. */
     ECHO_MILLISECONDS = 200,
 };
-
-static const int endings[ENDINGS] = {SIGINT, SIGTERM, SIGHUP};
 
 static atomic_int received;
 static atomic_llong received_at;
@@ -33,34 +29,14 @@ static void note_or_end(int ending)
     }
 }
 
-static sigset_t ending_set(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    for (int i = 0; i < ENDINGS; i++)
-        sigaddset(&set, endings[i]);
-    return set;
-}
-
-static void handle_with(void (*handler)(int))
-{
-    struct sigaction ours = {.sa_handler = handler,
-                             .sa_mask = ending_set(),
-                             .sa_flags = SA_RESTART},
-                     present;
-    for (int i = 0; i < ENDINGS; i++)
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler != SIG_IGN)
-            sigaction(endings[i], &ours, NULL);
-}
-
 void stop_signal_catch(void)
 {
-    handle_with(note_or_end);
+    drafts_catch_signals(note_or_end);
 }
 
 void stop_signal_release(void)
 {
-    handle_with(drafts_remove_all_and_end);
+    drafts_catch_signals(drafts_remove_all_and_end);
 }
 
 bool stop_signal_agree(cleave_context *context)
@@ -80,7 +56,5 @@ int stop_signal_received(void)
 void stop_signal_end_program(void)
 {
     fflush(NULL);
-    const sigset_t all = ending_set();
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
     drafts_remove_all_and_end(agreed);
 }
