@@ -1,5 +1,6 @@
 #include "support/testing.h"
 
+#include "exec/roster.h"
 #include "topology/placement.h"
 
 #include <pthread.h>
@@ -56,6 +57,25 @@ static void the_mask_wins_over_nearness_but_buffers_stay_near(void **state)
     host_map_release(&map);
 }
 
+static void a_rank_leaves_their_cores_to_earlier_ranks_with_its_cpus(void **state)
+{
+    (void)state;
+    const device_info gpu = {.pci.bus = 0x10}, far_gpu = {.pci.bus = 0x90};
+    roster_entry entries[] = {{.device = gpu, .node = 0, .cpus = 7}, /* on another node */
+                              {.device = gpu, .node = 1, .cpus = 7},
+                              {.device = far_gpu, .node = 1, .cpus = 7},
+                              {.device = gpu, .node = 1, .cpus = 8}, /* with other CPUs */
+                              {.device = gpu, .node = 1, .cpus = 7}, /* this rank's */
+                              {.device = gpu, .node = 1, .cpus = 7}};
+    host_map map;
+    load_machine(test_source_path(TWO_SOCKETS), "0-", &map);
+    roster_leave_cores(&(roster){.entries = entries, .count = 6, .first_own = 4, .end_own = 5},
+                       &map);
+    assert_placed(&map, gpu.pci, "2", 0);
+    assert_placed(&map, far_gpu.pci, "4", 1);
+    host_map_release(&map);
+}
+
 static void a_real_machine_with_sparse_numbers(void **state)
 {
     (void)state;
@@ -108,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_worker_gets_its_own_core_near_its_gpu),
         cmocka_unit_test(the_mask_wins_over_nearness_but_buffers_stay_near),
+        cmocka_unit_test(a_rank_leaves_their_cores_to_earlier_ranks_with_its_cpus),
         cmocka_unit_test(a_real_machine_with_sparse_numbers),
         cmocka_unit_test(a_thread_is_really_pinned_inside_the_process_mask),
     };
