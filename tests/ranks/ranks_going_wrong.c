@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define INTERPOSED __attribute__((visibility("default")))
+
 static const char *mishap;
 static pid_t rank_process;
 static atomic_bool must_exit_in_test;
@@ -21,21 +23,21 @@ static bool is(const char *name)
 
 /* These two exit from inside MPI, as MPICH does when it aborts or hears that another rank has. */
 
-int MPI_Abort(MPI_Comm communicator, int exit_status)
+INTERPOSED int MPI_Abort(MPI_Comm communicator, int exit_status)
 {
     if (is("exits_in_abort"))
         exit(exit_status);
     return PMPI_Abort(communicator, exit_status);
 }
 
-int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
+INTERPOSED int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
 {
     if (must_exit_in_test)
         exit(4);
     return PMPI_Test(request, done, status);
 }
 
-int MPI_Finalize(void)
+INTERPOSED int MPI_Finalize(void)
 {
     CHECK(getpid() == rank_process);
     return PMPI_Finalize();
@@ -61,7 +63,8 @@ static void leave_after_a_refusal(cleave_array *array)
 static void misbehave(trial *run, cleave_array *pair[2])
 {
     cleave_result result;
-    if (is("reduces") || is("exits_in_abort"))
+    must_exit_in_test = is("exits_in_test");
+    if (is("reduces") || is("exits_in_abort") || must_exit_in_test)
         cleave_array_reduce(pair[0],
                             &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
                             &result);
@@ -73,8 +76,6 @@ static void misbehave(trial *run, cleave_array *pair[2])
         leave_after_a_refusal(pair[0]);
     else if (is("dies"))
         raise(SIGKILL);
-    else if (is("exits_in_test"))
-        must_exit_in_test = true;
     else if (is("forks_and_forgets"))
         let_a_child_exit();
     else if (is("sleeps"))
