@@ -24,7 +24,7 @@ add_executable(cleave-bench
     cases/jacobi.c cases/links.c cases/model.c cases/planning.c cases/program.c
     cases/program_output.c cases/program_process.c cases/recon.c cases/recon_scan.c
     cases/reduce.c cases/rows.c cases/run.c cases/run_process.c cases/scaling.c cases/soak.c
-    cases/stencil.c cases/targets.c cases/tiles.c ${PROJECT_SOURCE_DIR}/runtime/command/run_program.c)
+    cases/stencil.c cases/targets.c cases/tiles.c)
 target_link_libraries(cleave-bench
     PRIVATE cleave_bench_parts cleave_launch_binding cleave_recon_settings cleave_recon_solver
             cleave_stencil_solver)

@@ -1,6 +1,7 @@
 /* cleave-bench: what splitting costs, and what it gains. */
 #include "cases/rows.h"
 #include "cli/atomic_file.h"
+#include "cli/outcome.h"
 #include "results/writers.h"
 #include "survey.h"
 
@@ -171,22 +172,28 @@ static bool measure(const options *wish, results *all)
         if (file->path &&
             !company_succeeds(!is_first_rank(company_meeting()) || write_file(all, file)))
             note_failure(all);
-    return (fflush(stdout) == 0 && !ferror(stdout)) || FAILURE("cannot write the tables");
+    return outcome_after_output(OUTCOME_DONE) == OUTCOME_DONE;
+}
+
+static outcome describe_itself(bool wants_help)
+{
+    if (launcher_rank() != 0)
+        return OUTCOME_DONE;
+    if (wants_help)
+        print_help();
+    else
+        printf("cleave-bench %s\n", cleave_version());
+    const outcome result = outcome_after_output(OUTCOME_DONE);
+    outcome_explain(result, "cleave-bench", NULL);
+    return result;
 }
 
 int main(int argc, char **argv)
 {
     char **words = argv + (argc > 0);
-    if (options_mention(words, "--help") || options_mention(words, "-h")) {
-        if (launcher_rank() == 0)
-            print_help();
-        return 0;
-    }
-    if (options_mention(words, "--version")) {
-        if (launcher_rank() == 0)
-            printf("cleave-bench %s\n", cleave_version());
-        return 0;
-    }
+    const bool wants_help = options_mention(words, "--help") || options_mention(words, "-h");
+    if (wants_help || options_mention(words, "--version"))
+        return (int)describe_itself(wants_help);
     /* If it came ignored, no child could be waited for. */
     signal(SIGCHLD, SIG_DFL);
     options wish;

@@ -1,7 +1,7 @@
 #include "cases/program_process.h"
 
+#include "cli/program_files.h"
 #include "companions.h"
-#include "command/run_program.h"
 #include "scratch.h"
 
 #include <errno.h>

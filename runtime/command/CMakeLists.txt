@@ -8,12 +8,11 @@ cleave_embed_kernels(cleave_selftest_styles
     NAME selftest_ptx SOURCE ${PROJECT_SOURCE_DIR}/kernels/selftest/selftest.cu)
 
 add_executable(cleave_command
-    devices.c explain.c explain_numbers.c explain_values.c
-    main.c ranks.c run.c run_check.c run_preload.c run_program.c run_report.c
-    seats.c selftest.c trace_flag.c use.c ../trace/file.c ../trace/json.c)
+    command.c devices.c explain.c explain_numbers.c explain_values.c main.c ranks.c run.c
+    run_check.c run_preload.c run_report.c seats.c selftest.c trace_flag.c use.c)
 set_target_properties(cleave_command PROPERTIES OUTPUT_NAME cleave)
 target_link_libraries(cleave_command
-    PRIVATE cleave_selftest_styles cleave cleave::fatbin cleave_cli
+    PRIVATE cleave_selftest_styles cleave cleave::fatbin cleave_cli cleave_trace_file
             PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 add_dependencies(cleave_command cleave_cudart)
 

@@ -3,15 +3,9 @@
 #define COMMAND_COMMAND_H
 
 #include "cli/flags.h"
+#include "cli/outcome.h"
 
 #include <cleave/cleave.h>
-
-/* The program's exit status. After a failure, failure_message() says why. */
-typedef enum outcome {
-    OUTCOME_DONE = 0,
-    OUTCOME_FAILED = 1,
-    OUTCOME_MISUSED = 2,
-} outcome;
 
 /* `words` are the arguments after the subcommand's name, ended by NULL. */
 outcome devices_command(char **words);

@@ -1,7 +1,7 @@
 /* cleave run: starts a single-GPU program with the stand-in for cudart in front of it. */
+#include "cli/program_files.h"
 #include "run_check.h"
 #include "run_preload.h"
-#include "run_program.h"
 #include "run_report.h"
 #include "seats.h"
 #include "trace_flag.h"

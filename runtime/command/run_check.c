@@ -1,9 +1,9 @@
 #include "run_check.h"
 
+#include "cli/program_files.h"
 #include "cudart/causes.h"
 #include "run_libraries.h"
 #include "run_preload.h"
-#include "run_program.h"
 
 #include <cleave/fatbin.h>
 

@@ -2,7 +2,7 @@
 #ifndef RECON_COMMAND_H
 #define RECON_COMMAND_H
 
-#include "common/outcome.h"
+#include "cli/outcome.h"
 #include "recon/output/sink.h"
 #include "recon/solver/grid.h"
 #include "recon/solver/rig.h"

@@ -33,11 +33,10 @@ int main(int argc, char **argv)
 
     char *const *words = argv + (argc > 0);
     job_ranks *ranks = NULL;
-    outcome result = job_start(&ranks) ? run(words, ranks) : OUTCOME_FAILED;
-    if (result != OUTCOME_DONE && job_is_first_rank(ranks))
-        fprintf(stderr, "cleave-recon: %s\n", failure_message());
-    if (result == OUTCOME_MISUSED && job_is_first_rank(ranks))
-        fprintf(stderr, "Try 'cleave-recon %s--help'.\n", names_phantom(words) ? "phantom " : "");
+    const outcome result =
+        outcome_after_output(job_start(&ranks) ? run(words, ranks) : OUTCOME_FAILED);
+    if (job_is_first_rank(ranks))
+        outcome_explain(result, "cleave-recon", names_phantom(words) ? "phantom" : NULL);
     /* Only now, since a launcher ends all ranks as soon as one exits with a failure. */
     job_end(ranks);
     return (int)result;

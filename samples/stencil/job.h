@@ -2,8 +2,8 @@
 #ifndef STENCIL_JOB_H
 #define STENCIL_JOB_H
 
+#include "cli/outcome.h"
 #include "common/npy_file.h"
-#include "common/outcome.h"
 #include "stencil/files/checkpoint.h"
 #include "stencil/request.h"
 

@@ -89,14 +89,6 @@ static outcome obey(cleave_context *meeting, const solver *chosen, char *const *
     return OUTCOME_MISUSED;
 }
 
-static void print_failure(const solver *chosen, outcome result)
-{
-    fprintf(stderr, "cleave-stencil: %s\n", failure_message());
-    if (result == OUTCOME_MISUSED)
-        fprintf(stderr, "Try 'cleave-stencil %s%s--help'.\n", chosen ? chosen->name : "",
-                chosen ? " " : "");
-}
-
 int main(int argc, char **argv)
 {
     /* A write past the job's file size limit is then an error like any other. */
@@ -105,10 +97,10 @@ int main(int argc, char **argv)
     char *const *words = argv + (argc > 0);
     const solver *chosen = solver_find(words[0]);
     cleave_context *meeting = NULL;
-    const outcome result = launcher_meet(&meeting) ? obey(meeting, chosen, words) : OUTCOME_FAILED;
-    fflush(stdout);
-    if (result != OUTCOME_DONE && is_first_rank(meeting))
-        print_failure(chosen, result);
+    const outcome result = outcome_after_output(
+        launcher_meet(&meeting) ? obey(meeting, chosen, words) : OUTCOME_FAILED);
+    if (is_first_rank(meeting))
+        outcome_explain(result, "cleave-stencil", chosen ? chosen->name : NULL);
     ranks_part(meeting);
     if (result == OUTCOME_DONE && stop_signal_received())
         stop_signal_end_program();

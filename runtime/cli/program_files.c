@@ -1,4 +1,4 @@
-#include "run_program.h"
+#include "cli/program_files.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The files that make up a program. */
-#ifndef COMMAND_RUN_PROGRAM_H
-#define COMMAND_RUN_PROGRAM_H
+#ifndef CLI_PROGRAM_FILES_H
+#define CLI_PROGRAM_FILES_H
 
 #include <limits.h>
 #include <stdbool.h>
