@@ -50,7 +50,7 @@ typedef struct output {
 
 static void print_help(void)
 {
-    puts("usage: cleave-bench [CASE...] [FLAGS]\n"
+    puts("Usage: cleave-bench [CASE...] [FLAGS]\n"
          "       cleave-bench [FLAGS] -- PROGRAM [ARGUMENTS]\n\n"
          "Times these cases, by default those marked *. Or scales your own program over 1 to all\n"
          "of the devices. Results are checked before they are timed.\n");

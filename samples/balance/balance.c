@@ -18,7 +18,7 @@ static int read_number(int argc, char **argv, int index, int least, int usual)
     char *end = NULL;
     long number = index < argc ? strtol(argv[index], &end, 10) : usual;
     if (argc > 5 || (end && (*end || end == argv[index])) || number < least || number > 40000) {
-        fputs("usage: sample-balance [SIDE [FIRST_TURNS [LAST_TURNS [STEPS]]]], each up to 40000\n",
+        fputs("Usage: sample-balance [SIDE [FIRST_TURNS [LAST_TURNS [STEPS]]]], each up to 40000\n",
               stderr);
         exit(2);
     }

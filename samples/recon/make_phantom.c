@@ -21,7 +21,7 @@ static const flag shared_flags[] = {
     {"--centre-row", "ROW", .help = "where the central ray lands (default: the middle)"},
     {"--tilt", "DEGREES", .help = "of the detector, about the central ray"},
     {"--air", "LEVEL", .help = "write 16-bit intensities, not line integrals"},
-    {"--devices", "SELECTOR", .help = "such as 0,1 or cpu:4"},
+    {"--devices", "SEL", .help = "such as 0,2 or cpu:4 (default: CLEAVE_DEVICES, else auto)"},
     {"--quiet", "", .help = "no progress bar and no summary"},
 };
 

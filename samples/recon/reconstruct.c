@@ -6,9 +6,9 @@
 
 static outcome print_help(void)
 {
-    puts("Usage: cleave-recon INPUT --sod MM --sdd MM --pixel MM --step DEGREES --output FILE "
+    puts("Usage: cleave-recon INPUT --sod MM --sdd MM --pixel MM --step DEGREES --output PATH "
          "[FLAGS]\n"
-         "       cleave-recon phantom --output FILE [FLAGS]\n"
+         "       cleave-recon phantom --output PATH [FLAGS]\n"
          "       cleave-recon --help | --version\n\n"
          "Reconstructs a CT scan, in 1/mm. 'cleave-recon phantom --help' tells how to make one.\n");
     settings_print_help(stdout);

@@ -83,8 +83,8 @@ const setting setting_table[] = {
     {"volume", "--window", "LOW,HIGH", &kind_window, AT(window), NULL,
      "the values, in 1/mm, that become 0 and 65535 in 16-bit slices"},
 
-    {"machine", "--devices", "SELECTOR", &kind_text, AT(devices), NULL,
-     "the devices to use, such as 0,1 or cpu:4"},
+    {"machine", "--devices", "SEL", &kind_text, AT(devices), NULL,
+     "such as 0,2 or cpu:4 (default: CLEAVE_DEVICES, else auto)"},
     {"machine", "--memory", "LIMIT", &kind_memory, AT(memory), NULL,
      "the most host memory to use, such as 4G; by default, the job's limit"},
     {"machine", "--quiet", "", &kind_switch, AT(is_quiet), NULL, "show no progress and no summary"},
