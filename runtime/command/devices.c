@@ -1,7 +1,7 @@
 /* cleave devices: the GPUs as a table, as JSON, or as a list for another program's flags. */
+#include "cli/json_output.h"
 #include "command.h"
 
-#include <jansson.h>
 #include <string.h>
 #include <strings.h>
 
@@ -51,20 +51,6 @@ static json_t *number_if_known(int64_t number)
     return number < 0 ? json_null() : json_integer(number);
 }
 
-/* JSON must be UTF-8, and nothing promises that a driver's names are. */
-static json_t *text_of(const char *text)
-{
-    json_t *valid = json_string(text);
-    if (valid)
-        return valid;
-    char plain[512];
-    snprintf(plain, sizeof plain, "%s", text);
-    for (char *letter = plain; *letter; letter++)
-        if ((unsigned char)*letter > 127)
-            *letter = '?';
-    return json_string(plain);
-}
-
 static json_t *peers_of(const cleave_devices *devices, int reader, int count)
 {
     json_t *peers = json_array();
@@ -94,7 +80,7 @@ static bool add_gpu(json_t *list, const cleave_devices *devices, int index, int 
     return json_array_append_new(list, item) == 0 &&
            put(item, "cuda_index", json_integer(gpu.cuda_device)) &&
            put(item, "smi_index", number_if_known(gpu.smi_index)) &&
-           put(item, "name", text_of(gpu.name)) && put(item, "uuid", json_string(gpu.uuid)) &&
+           put(item, "name", json_any_text(gpu.name)) && put(item, "uuid", json_string(gpu.uuid)) &&
            put(item, "pci_address", json_string(gpu.pci_address)) &&
            put(item, "memory_bytes", json_integer((json_int_t)gpu.memory_bytes)) &&
            put(item, "free_bytes", number_if_known(gpu.free_bytes)) &&
@@ -106,7 +92,7 @@ static bool add_gpu(json_t *list, const cleave_devices *devices, int index, int 
            put(item, "cpus", json_string(gpu.cpus)) &&
            put(item, "chosen", json_boolean(gpu.rank >= 0)) &&
            put(item, "rank", number_if_known(gpu.rank)) &&
-           put(item, "reason", text_of(gpu.reason)) &&
+           put(item, "reason", json_any_text(gpu.reason)) &&
            put(item, "peers", peers_of(devices, index, count));
 }
 
@@ -115,16 +101,17 @@ static bool print_json(const cleave_devices *devices, const cleave_devices_info 
     json_t *root = json_object();
     bool built =
         put(root, "devices", json_array()) && put(root, "chosen", json_array()) &&
-        put(root, "description", text_of(summary->description)) &&
-        put(root, "why_none", summary->why_none ? text_of(summary->why_none) : json_null());
+        put(root, "description", json_any_text(summary->description)) &&
+        put(root, "why_none", summary->why_none ? json_any_text(summary->why_none) : json_null());
     for (int i = 0; built && i < (int)summary->gpu_count; i++)
         built = add_gpu(json_object_get(root, "devices"), devices, i, (int)summary->gpu_count);
     for (uint32_t i = 0; built && i < summary->chosen_count; i++)
         built = json_array_append_new(json_object_get(root, "chosen"),
                                       json_integer(summary->chosen[i])) == 0;
-    bool written = built && json_dumpf(root, stdout, JSON_INDENT(2)) == 0 && putchar('\n') != EOF;
+    /* A failure to write shows when the output is flushed. */
+    bool written = built && (json_print(root, stdout) || ferror(stdout));
     json_decref(root);
-    return written || FAILURE("%s", built ? "cannot write the output" : "out of host memory");
+    return written || FAILURE("out of host memory");
 }
 
 static bool print(const cleave_devices *devices, bool as_json, list_kind list)

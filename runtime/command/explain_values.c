@@ -6,7 +6,6 @@
 #include "explain_numbers.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,19 +37,10 @@ typedef struct reader {
 
 static const number_type PLAIN_FIELD = {NUMBER_AS_WRITTEN, 4};
 
-static const char *read_count(const char *text, uint64_t *count)
-{
-    char *end = NULL;
-    errno = 0;
-    if (isdigit((unsigned char)*text))
-        *count = strtoull(text, &end, 10);
-    return errno ? NULL : end;
-}
-
 const char *read_extent(const char *text, uint64_t extent[3])
 {
     for (int axis = 0; axis < 3; axis++) {
-        text = read_count(text + (axis > 0), &extent[axis]);
+        text = flag_digits(text + (axis > 0), &extent[axis]);
         if (!text || !extent[axis])
             return NULL;
         if (*text != 'x' && *text != ',')
@@ -141,7 +131,7 @@ static bool read_new_array(reader *in, const char *name, size_t length, cleave_a
     uint64_t lanes = 1;
     const char *at = in->at;
     if (take_number_type(&at, &type) && *at == 'x')
-        at = read_count(at + 1, &lanes);
+        at = flag_digits(at + 1, &lanes);
     if (!at || at == in->at || *at != '[' || !lanes || lanes > UINT32_MAX)
         return FAILURE("'%.*s' is no type, such as u8, i32, f64 or f32x4", (int)name_length(in->at),
                        in->at);
@@ -163,7 +153,7 @@ static bool read_pointer(reader *in, value *result)
         return FAILURE("it may not point before its array");
     if (take(in, '+')) {
         uint64_t count = 0;
-        const char *end = read_count(in->at, &count);
+        const char *end = flag_digits(in->at, &count);
         if (!end)
             return FAILURE("an offset is a whole number of elements, as in %s+16", info.label);
         if (count > info.bytes / info.element_size)

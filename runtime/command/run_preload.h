@@ -7,8 +7,7 @@
 /* Whether there is one for a library of this name, such as "libcudart.so.13". */
 bool preload_stands_in_for(const char *library);
 
-/* Takes out any cudart, which would come before ours, and the stand-ins of an outer `cleave run`.
- */
+/* Takes out any cudart, which would come before ours, and what an outer `cleave run` added. */
 bool preload_drop_cudart(void);
 
 /* Adds all of them, since a script may start a program of any version, and run_watch.c. */

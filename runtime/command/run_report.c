@@ -1,9 +1,9 @@
 #include "run_report.h"
 
 #include "cli/atomic_file.h"
+#include "cli/json_output.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,21 +21,9 @@ bool report_locate(const char *given, char absolute[PATH_MAX])
     if (!is_nameless && !atomic_file_check(given, USUAL_REPORT_BYTES))
         return false;
     if (given[0] != '/' && !getcwd(folder, sizeof folder))
-        return FAILURE("cannot write '%s': %s", given, strerror(errno));
+        return cannot_write(given, errno);
     return snprintf(absolute, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", given) < PATH_MAX ||
-           FAILURE("cannot write '%s': %s", given, strerror(ENAMETOOLONG));
-}
-
-/* JSON is UTF-8, and a file's name need not be. */
-static json_t *as_json(char *text)
-{
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    for (char *next = text; *next; next++)
-        if ((unsigned char)*next > 0x7f)
-            *next = '?';
-    return json_string(text);
+           cannot_write(given, ENAMETOOLONG);
 }
 
 /* Takes over `cause`, which may be NULL. */
@@ -45,11 +33,7 @@ static bool write_empty_lists(const char *path, json_t *cause)
     if (!root)
         return FAILURE("out of host memory");
     /* In place, as the stand-in writes it: the path may be a link to an open descriptor. */
-    FILE *file = fopen(path, "we");
-    bool written = file && json_dumpf(root, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF;
-    written = file && fclose(file) == 0 && written;
-    if (!written)
-        failure_record("cannot write '%s': %s", path, strerror(errno));
+    bool written = json_save(root, path, "we") || cannot_write(path, errno);
     json_decref(root);
     return written;
 }
@@ -75,5 +59,5 @@ bool report_write_cause(const char *path, const obstacle *cause)
 {
     char text[sizeof *cause + sizeof ". ."];
     snprintf(text, sizeof text, "%s. %s.", cause->fact, cause->remedy);
-    return write_empty_lists(path, as_json(text));
+    return write_empty_lists(path, json_any_text(text));
 }

@@ -162,7 +162,7 @@ static outcome run_checks(selftest *test, const char *selector)
     for (int i = 0; i < CONTEXTS; i++) {
         test->cells[i] = calloc((size_t)test->side * (size_t)test->side, sizeof(uint32_t));
         if (!test->cells[i]) {
-            failure_record("out of memory");
+            failure_record("out of host memory");
             return OUTCOME_FAILED;
         }
     }

@@ -1,36 +1,19 @@
 /* The report as a JSON file. */
+#include "cli/json_output.h"
 #include "cudart/report.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A reason may hold a file's name in any encoding, or be cut within a character. */
-static json_t *text_value(const char *text)
-{
-    json_t *value = json_string(text);
-    char *plain = value ? NULL : strdup(text);
-    if (!plain)
-        return value;
-    for (char *letter = plain; *letter; letter++)
-        if ((unsigned char)*letter >= 0x80)
-            *letter = '?';
-    value = json_string(plain);
-    free(plain);
-    return value;
-}
 
 static json_t *kernel_value(const kernel_tally *kernel)
 {
     bool has_reason = kernel->pieces <= 1 && kernel->why_whole[0];
-    return json_pack("{so sI sI sI so}", "name", text_value(kernel->name), "launches",
+    return json_pack("{so sI sI sI so}", "name", json_any_text(kernel->name), "launches",
                      (json_int_t)kernel->launches, "pieces", (json_int_t)kernel->pieces,
                      "bytes_moved", (json_int_t)kernel->bytes_moved, "why_not_split",
-                     has_reason ? text_value(kernel->why_whole) : json_null());
+                     has_reason ? json_any_text(kernel->why_whole) : json_null());
 }
 
 static json_t *run_value(const run_tally *run)
@@ -42,7 +25,7 @@ static json_t *run_value(const run_tally *run)
             failed |= json_array_append_new(kernels, kernel_value(kernel));
     for (size_t p = 0; p < run->partition_count; p++)
         failed |= json_array_append_new(
-            partitions, json_pack("{so sI}", "device", text_value(run->partitions[p].device),
+            partitions, json_pack("{so sI}", "device", json_any_text(run->partitions[p].device),
                                   "peak_bytes", (json_int_t)run->partitions[p].peak_bytes));
     json_t *value = json_pack("{so so}", "kernels", kernels, "partitions", partitions);
     if (!failed)
@@ -51,20 +34,11 @@ static json_t *run_value(const run_tally *run)
     return NULL;
 }
 
-static bool write_file(const json_t *value, const char *path, const char *mode)
-{
-    FILE *file = fopen(path, mode);
-    if (!file)
-        return false;
-    bool written = json_dumpf(value, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF;
-    return fclose(file) == 0 && written;
-}
-
 static bool replace_file(const json_t *value, const char *path)
 {
     char draft[PATH_MAX + 32];
     snprintf(draft, sizeof draft, "%s.%ld.tmp", path, (long)getpid());
-    if (write_file(value, draft, "wxe") && rename(draft, path) == 0)
+    if (json_save(value, draft, "wxe") && rename(draft, path) == 0)
         return true;
     int reason = errno;
     unlink(draft);
@@ -82,7 +56,7 @@ bool report_save_json(const run_tally *run, const char *path)
     /* A pipe, a device or a link, such as /dev/stdout, must be written to and not replaced. */
     struct stat found;
     bool is_special = lstat(path, &found) == 0 && !S_ISREG(found.st_mode);
-    bool saved = is_special ? write_file(value, path, "we") : replace_file(value, path);
+    bool saved = is_special ? json_save(value, path, "we") : replace_file(value, path);
     json_decref(value);
     return saved;
 }
