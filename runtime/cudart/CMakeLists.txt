@@ -1,11 +1,9 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_library(cleave_cudart_calls OBJECT
-    context.c device.c errors.c functions.c launch.c properties.c refused.c registry.c report.c
-    report_json.c report_table.c settings.c stop.c)
-# Memory, streams and events.
-target_sources(cleave_cudart_calls PRIVATE
-    allocation.c batches.c blocks.c copies.c events.c memsets.c order.c pinned.c streams.c symbols.c)
+    allocation.c batches.c blocks.c context.c copies.c device.c errors.c events.c functions.c
+    launch.c memsets.c order.c pinned.c properties.c refused.c registry.c report.c report_json.c
+    report_table.c settings.c stop.c streams.c symbols.c)
 target_include_directories(cleave_cudart_calls
     PUBLIC ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(cleave_cudart_calls SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

@@ -39,11 +39,6 @@ static tally read_held(void)
     return bytes;
 }
 
-uint64_t standin_allocated_bytes(void)
-{
-    return read_held().now;
-}
-
 uint64_t standin_peak_allocated_bytes(void)
 {
     return read_held().peak;
@@ -198,7 +193,7 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
     cleave_context *context = NULL;
     CHECK(order_enter(&context));
     uint64_t capacity = cleave_context_capacity(context);
-    uint64_t taken = standin_allocated_bytes() + capacity / SHARES_WITH_ONE_HELD_BACK;
+    uint64_t taken = read_held().now + capacity / SHARES_WITH_ONE_HELD_BACK;
     if (free)
         *free = taken < capacity ? capacity - taken : 0;
     if (total)

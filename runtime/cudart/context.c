@@ -121,7 +121,7 @@ cudaError_t cudaDeviceReset(void)
     cleave_context *context = ended ? NULL : current;
     if (context) {
         settle(context);
-        standin_release_all(context);
+        standin_release_all();
         registry_forget_loaded();
         current = NULL;
         cleave_context_destroy(context);

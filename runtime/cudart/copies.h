@@ -1,4 +1,4 @@
-/* What every form of cudaMemcpy and cudaMemset comes down to. */
+/* What every form of cudaMemcpy comes down to. */
 #ifndef CUDART_COPIES_H
 #define CUDART_COPIES_H
 

@@ -16,9 +16,8 @@ cudaError_t order_enter_on(cudaStream_t stream, cleave_context **context)
     return error ? error : standin_check_stream(stream);
 }
 
-void standin_release_all(cleave_context *context)
+void standin_release_all(void)
 {
-    (void)context;
     events_forget_all();
     streams_forget_all();
     allocations_forget_all();

@@ -71,7 +71,7 @@ static void add(void **handle, const void *address, const char *symbol, bool is_
     if (standin_is_forked())
         return;
     binary *owner = (binary *)handle;
-    entry *added = standin_books(1, sizeof *added);
+    entry *added = standin_calloc(1, sizeof *added);
     added->owner = owner;
     added->address = address;
     added->symbol = symbol;
@@ -88,7 +88,7 @@ static void add(void **handle, const void *address, const char *symbol, bool is_
 
 void **__cudaRegisterFatBinary(void *wrapper)
 {
-    binary *added = standin_books(1, sizeof *added);
+    binary *added = standin_calloc(1, sizeof *added);
     added->wrapper = wrapper;
     return &added->wrapper;
 }

@@ -15,7 +15,7 @@ static bool is_quiet;
 static char *copy_of(const char *text)
 {
     size_t bytes = strlen(text) + 1;
-    return memcpy(standin_books(bytes, 1), text, bytes);
+    return memcpy(standin_calloc(bytes, 1), text, bytes);
 }
 
 void report_open(void)
@@ -33,7 +33,7 @@ kernel_tally *report_tally(const char *symbol, const char *name)
     while (*link && strcmp((*link)->symbol, symbol) != 0)
         link = &(*link)->next;
     if (!*link) {
-        *link = standin_books(1, sizeof **link);
+        *link = standin_calloc(1, sizeof **link);
         (*link)->symbol = copy_of(symbol);
         (*link)->name = copy_of(name);
     }
@@ -75,7 +75,7 @@ void report_note_partitions(cleave_context *context, const cleave_hardware_info 
     snprintf(run.devices, sizeof run.devices, "%s", cleave_context_description(context));
     /* The choice of devices may differ after a reset. */
     if (!run.partitions)
-        run.partitions = standin_books(CLEAVE_MAX_PARTITIONS, sizeof *run.partitions);
+        run.partitions = standin_calloc(CLEAVE_MAX_PARTITIONS, sizeof *run.partitions);
     if (count > run.partition_count)
         run.partition_count = count;
     for (size_t p = 0; p < count; p++) {

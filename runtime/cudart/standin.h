@@ -62,10 +62,9 @@ cudaError_t standin_check_stream(cudaStream_t stream);
 
 /* Forgets every allocation, stream and event. Called by cudaDeviceReset when the work in flight is
  * done or has failed, just before the context is destroyed with all that is in it. */
-void standin_release_all(cleave_context *context);
+void standin_release_all(void);
 
-/* The device memory that the program holds now, and the most that it has held, across resets. */
-uint64_t standin_allocated_bytes(void);
+/* The most device memory that the program has held, across resets. */
 uint64_t standin_peak_allocated_bytes(void);
 
 #endif

@@ -22,7 +22,7 @@ _Noreturn void standin_stop(cause why, const char *detail)
     _exit(EXIT_FAILURE);
 }
 
-void *standin_books(size_t count, size_t size)
+void *standin_calloc(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
     if (!memory)

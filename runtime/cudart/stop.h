@@ -9,7 +9,7 @@
 /* Prints one message, with the detail in brackets, and ends the process with a failing status. */
 _Noreturn void standin_stop(cause why, const char *detail);
 
-/* Zeroed memory for the stand-in's own books. It stops the program if there is none. */
-void *standin_books(size_t count, size_t size);
+/* For the stand-in's own records. It stops the program if there is none. */
+void *standin_calloc(size_t count, size_t size);
 
 #endif

@@ -55,7 +55,7 @@ typedef struct image_lack {
     char text[96];
 } image_lack;
 
-/* Where `ptx` is no entry, what there is instead: "has no PTX", "has only LTO code"... */
+/* Where `ptx` is no entry, a phrase for what there is instead, such as "has no PTX". */
 image_lack image_describe_lack(const image *found);
 
 #endif

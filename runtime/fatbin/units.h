@@ -14,7 +14,7 @@ typedef struct code_unit {
     image entries;
     char *ptx; /* or NULL, if the targets can compile none */
     outline declared;
-    cleave_module *module; /* for modules.c to fill in */
+    cleave_module *module; /* for shelf.c to fill in */
 } code_unit;
 
 /* Start from zero, with the first two fields set. */
