@@ -58,3 +58,13 @@ bool text_file_read(const char *path, unsigned most_mebibytes, char **text)
     fclose(stream);
     return done;
 }
+
+char *text_take_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    if (!*line)
+        return NULL;
+    *rest = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
+    *end = 0;
+    return line;
+}

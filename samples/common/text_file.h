@@ -8,4 +8,7 @@
  * caller frees it. A failure's sentence does not name the file. */
 bool text_file_read(const char *path, unsigned most_mebibytes, char **text);
 
+/* Ends the first line of `*rest`, at LF, CR or both, and moves past it. NULL after the last. */
+char *text_take_line(char **rest);
+
 #endif

@@ -38,15 +38,10 @@ static void replace_typography(char *text)
 
 static void split_lines(char *text, text_lines *all)
 {
-    uint32_t number = 0;
-    for (char *at = text, *next; *at; at = next) {
-        char *end = at + strcspn(at, "\r\n");
-        next = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
-        *end = 0;
-        number++;
-        if (*at)
-            all->lines[all->count++] = (text_line){at, number};
-    }
+    char *line;
+    for (uint32_t number = 1; (line = text_take_line(&text)); number++)
+        if (*line)
+            all->lines[all->count++] = (text_line){line, number};
 }
 
 /* The table takes the place of the lines. */

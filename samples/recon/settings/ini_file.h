@@ -6,10 +6,6 @@
 
 #include <stdio.h>
 
-enum {
-    INI_FILE_MAX_BYTES = 1 << 20
-};
-
 typedef struct ini_entry {
     const char *section, *key;
     char *value; /* the rest of the line, trimmed. The taker may change it */

@@ -224,15 +224,10 @@ static bool take_line(table *found, char *text)
 
 static bool take_lines(table *found, char *text)
 {
-    for (size_t number = 1; *text; number++) {
-        char *line = text;
-        text += strcspn(text, "\r\n");
-        const size_t ending = strncmp(text, "\r\n", 2) == 0 ? 2 : *text != 0;
-        *text = 0;
-        text += ending;
+    char *line;
+    for (size_t number = 1; (line = text_take_line(&text)); number++)
         if (!take_line(found, line))
             return FAILURE("line %zu: %s", number, failure_message());
-    }
     return found->count ||
            FAILURE("it lists no places: write x, y and z in metres, one place a line");
 }
