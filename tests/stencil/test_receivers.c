@@ -53,6 +53,8 @@ static void doubts_are_refused_with_the_line(void **state)
         {"1 2 3\nx y z\n", "line 2: 'x' is not a number"},
         {"1,2,3\n#DIV/0!,5,6\n", "line 2: '#DIV/0!' is not a number"},
         {"id,x,y,z\n1,20,30,\n", "line 2: it has no value for z"},
+        {"name,x,y,z\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n", "line 4: 'Total' seems to sum up"},
+        {"x y z note\n1 2 3 sump\n1 2 3 AVERAGE:\n", "line 3: 'AVERAGE:' seems to sum up"},
         {"1,,3\n", "line 1: '' is not a number"},
         {"1 nan 3\n", "'nan' is not a number"},
         {"1,200;20;30\n", "the comma in '1,200'"},

@@ -171,6 +171,23 @@ static bool read_place(const row *heading, const row *line, double metres[3])
     return true;
 }
 
+/* Where a column has names, a spreadsheet's last row would otherwise pass for a receiver. */
+static bool check_no_summary(const row *line)
+{
+    static const char *const labels[] = {"total", "totals", "subtotal", "grand total", "sum",
+                                         "mean",  "median", "average",  "avg"};
+    for (int column = 0; column < line->count; column++) {
+        const char *text = line->fields[column];
+        const size_t length = strcspn(text, ":");
+        for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+            if (length == strlen(labels[i]) && strncasecmp(text, labels[i], length) == 0)
+                return FAILURE("'%s' seems to sum up other lines: remove this one, or give the "
+                               "receiver another name",
+                               text);
+    }
+    return true;
+}
+
 static bool add_place(table *found, const row *line)
 {
     if (found->count == PROBLEM_MAX_RECEIVERS)
@@ -183,7 +200,7 @@ static bool add_place(table *found, const row *line)
         found->room = 2 * found->room + 16;
     }
     double metres[3] = {0};
-    return read_place(&found->heading, line, metres) &&
+    return check_no_summary(line) && read_place(&found->heading, line, metres) &&
            nearest_cell(found->posed, metres, &found->cells[found->count++]);
 }
 
