@@ -1,9 +1,9 @@
 #include "contest.h"
 
+#include "common/wall_clock.h"
 #include "company.h"
 
 #include <math.h>
-#include <time.h>
 
 enum {
     USUAL_ROUNDS = 7,
@@ -14,13 +14,6 @@ enum {
 static const double LEAST_ROUND_SECONDS = 0.05, AIMED_ROUND_SECONDS = 0.06;
 /* Where a step is long, so is the wait for the first ones of a round to be issued. */
 static const double FINE_ROUND_STEPS = 200, LONGEST_FINE_ROUND_SECONDS = 0.25;
-
-double wall_seconds(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static bool stand_by(void *work, int steps)
 {

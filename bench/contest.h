@@ -29,7 +29,6 @@ typedef struct contest_times {
     summary reference, candidate, ratio, excess;
 } contest_times;
 
-double wall_seconds(void);
 /* The company starts together, and gets the time of its slowest rank. */
 bool time_steps(contestant side, int steps, double *seconds_a_step);
 

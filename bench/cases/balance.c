@@ -124,7 +124,7 @@ static bool fill_row(const bench *run, const void *subject, row *line)
     const plate_size *size = subject;
     const contest_rules *rules = &run->wish->rules;
     timeline steps = {.steps = rules->steps ? rules->steps : USUAL_STEPS,
-                      .runs = rules->rounds ? rules->rounds : USUAL_RUNS};
+                      .runs = rounds_or(run, USUAL_RUNS)};
     if (steps.steps > MOST_STEPS)
         return FAILURE("--steps may be at most %d here", MOST_STEPS);
     steps.seconds = calloc((size_t)steps.steps, sizeof *steps.seconds);

@@ -107,7 +107,7 @@ static bool fill_row(const bench *run, const void *subject, row *line)
 {
     copy way = *(const copy *)subject;
     contest_rules rules = run->wish->rules;
-    rules.rounds = rules.rounds ? rules.rounds : USUAL_ROUNDS;
+    rules.rounds = rounds_or(run, USUAL_ROUNDS);
     /* Finding the steps would double the time of large copies. */
     if (!rules.steps && way.memory->bytes >= 1 << 30)
         rules.steps = 1;

@@ -133,8 +133,7 @@ bool bench_loops(const bench *run)
                  {"no-replay", {.replay = CLEAVE_NEVER}}};
     bool added = results_begin(run->out, &LOOPS, "Other loops round the 5-point kernel");
     for (size_t loop = 0; loop < sizeof loops / sizeof *loops; loop++) {
-        /* The targets leave out the large plate, which is slow, where the host's work is the point.
-         */
+        /* Where the host's work is the point, the targets leave out the slow, large plate. */
         bool spares_large = run->has_targets && loops[loop].desc.loop != LOOP_PLAIN;
         for (int i = spares_large ? MIDDLE_PLATE : 0; added && i < plate_size_count(run); i++) {
             trial wish = {plate_size_of(run, i), run->devices.count, loops[loop].desc};

@@ -1,12 +1,12 @@
 /* What it costs to infer the footprints of the launches in samples/programs. No device is used. */
 #include "cases/rows.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "infer/memo.h"
 #include "launches/binding.h"
 
+#include "common/wall_clock.h"
 #include "programs_ptx.h"
 
 /* The layers that are linked here keep their own message, apart from the library's. */
@@ -108,9 +108,9 @@ static bool check(const workload *work)
 static bool time_preparing(const workload *work, double *seconds)
 {
     infer_program *program = NULL;
-    double started = clock_seconds();
+    double started = wall_seconds();
     bool prepared = WORKS(infer_prepare(work->module, work->bound.kernel, &program));
-    *seconds = clock_seconds() - started;
+    *seconds = wall_seconds() - started;
     infer_program_destroy(program);
     return prepared;
 }
@@ -119,13 +119,13 @@ static bool time_first_analysis(const workload *work, double *seconds)
 {
     infer_summary *analysis = NULL;
     arena memory = {0};
-    double started = clock_seconds();
+    double started = wall_seconds();
     bool done = WORKS(infer_analyse(work->program, &work->bound.launch, &analysis));
     for (uint32_t piece = 0; done && piece < work->pieces; piece++)
         done = footprints_of(work, analysis, &memory,
                              binding_piece(&work->launch, piece, work->pieces)) ||
                FAILURE("out of memory");
-    *seconds = clock_seconds() - started;
+    *seconds = wall_seconds() - started;
     arena_release(&memory);
     infer_summary_destroy(analysis);
     return done;
@@ -137,11 +137,11 @@ static bool time_repeat(const workload *work, double *seconds)
     remembered found;
     bool done = WORKS(infer_memo_create(work->program, &memo)) &&
                 WORKS(infer_memo_find(memo, &work->bound.launch, &found));
-    double started = clock_seconds();
+    double started = wall_seconds();
     for (int i = 0; done && i < REPEATS; i++)
         done = WORKS(infer_memo_find(memo, &work->bound.launch, &found)) &&
                (!found.is_new || FAILURE("a repeat was analysed again"));
-    *seconds = (clock_seconds() - started) / REPEATS;
+    *seconds = (wall_seconds() - started) / REPEATS;
     infer_memo_destroy(memo);
     return done;
 }
@@ -181,7 +181,7 @@ typedef struct trial {
 static bool fill_row(const bench *run, const void *subject, row *line)
 {
     const trial *wish = subject;
-    int rounds = run->wish->rules.rounds ? run->wish->rules.rounds : USUAL_ROUNDS;
+    int rounds = rounds_or(run, USUAL_ROUNDS);
     summary larger[FIGURE_COUNT];
     if (!measure(wish->module, &wish->launches[0], rounds, line->figures) ||
         !measure(wish->module, &wish->launches[1], rounds, larger))

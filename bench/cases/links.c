@@ -32,7 +32,7 @@ typedef struct crossing {
 static bool fill_row(const bench *run, const void *subject, row *line)
 {
     const crossing *link = subject;
-    size_t rounds = run->wish->rules.rounds ? (size_t)run->wish->rules.rounds : USUAL_ROUNDS;
+    size_t rounds = (size_t)rounds_or(run, USUAL_ROUNDS);
     double figures[FIGURE_COUNT][MOST_ROUNDS];
     cleave_link_info info = {.why_staged = ""};
     for (size_t round = 0; round < rounds; round++) {

@@ -26,8 +26,7 @@ enum {
 static const table_form FORM = {
     "planning",
     "The calling thread's CPU time in a dry run, with a CPU device for each rank: the first "
-    "launch, "
-    "the slowest later one that is planned, and calls that find their plans.",
+    "launch, the slowest later one that is planned, and calls that find their plans.",
     .columns = {[FIRST] = {"first_ms", "first, ms", 2, false},
                 [PLANNED] = {"planned_ms", "planned, ms", 2, true},
                 [REPEATED] = {"repeated_us", "repeated, us", 1, false},
@@ -230,7 +229,7 @@ static bool time_round(dry_loop *loop, double times[FIGURE_COUNT][MOST_ROUNDS], 
 
 static bool fill_row(const bench *run, const void *subject, row *line)
 {
-    const int rounds = run->wish->rules.rounds ? run->wish->rules.rounds : USUAL_ROUNDS;
+    const int rounds = rounds_or(run, USUAL_ROUNDS);
     double times[FIGURE_COUNT][MOST_ROUNDS] = {{0}};
     for (int round = 0; round < rounds; round++) {
         dry_loop loop = *(const dry_loop *)subject;

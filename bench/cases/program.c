@@ -202,7 +202,7 @@ static bool begin_table(const study *all)
 static bool measure(study *all)
 {
     const options *wish = all->run->wish;
-    int rounds = wish->rules.rounds ? wish->rules.rounds : USUAL_ROUNDS;
+    int rounds = rounds_or(all->run, USUAL_ROUNDS);
     if (!output_rules_create(&wish->program, &all->rules) ||
         !options_counts(wish, all->run->devices.count, &all->counts) ||
         !program_prepare(&wish->program, &all->start))

@@ -1,6 +1,7 @@
 #include "cases/program_process.h"
 
 #include "cli/program_files.h"
+#include "common/wall_clock.h"
 #include "companions.h"
 #include "scratch.h"
 

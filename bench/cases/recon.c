@@ -1,6 +1,7 @@
 /* cleave-recon's back-projection, its FDK from host memory to host memory, and its iterations. */
 #include "cases/recon_scan.h"
 #include "cases/rows.h"
+#include "common/wall_clock.h"
 #include "recon/solver/backprojector.h"
 
 enum {
@@ -29,8 +30,7 @@ static const table_form SCALING_FORM = {
 static const table_form TIME_FORM = {
     "recon",
     "FDK is from float32 views in pageable host memory to a volume there, with every allocation "
-    "but "
-    "not the start of the devices. An iteration is the difference between two such runs. Each "
+    "but not the start of the devices. An iteration is the difference between two such runs. Each "
     "result is first compared with the phantom.",
     COLUMNS, .headline = TIME, .chart = CHART_BARS};
 
@@ -41,7 +41,7 @@ static int side_of(const bench *run)
 
 static int rounds_of(const bench *run)
 {
-    return run->wish->rules.rounds ? run->wish->rules.rounds : USUAL_ROUNDS;
+    return rounds_or(run, USUAL_ROUNDS);
 }
 
 static double giga_updates(const recon_scan *shot)

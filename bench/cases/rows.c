@@ -79,6 +79,11 @@ uint64_t size_or(const bench *run, uint64_t given, uint64_t on_gpus, uint64_t in
     return given ? given : has_full_sizes(run) ? on_gpus : interpreted;
 }
 
+int rounds_or(const bench *run, int usual)
+{
+    return run->wish->rules.rounds ? run->wish->rules.rounds : usual;
+}
+
 int steps_to_check(const bench *run)
 {
     int usual = (int)size_or(run, 0, 200, 6);

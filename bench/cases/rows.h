@@ -29,6 +29,9 @@ static inline target target_if(const bench *run, target goal)
 
 /* Interpreted kernels are far slower, so they get small sizes. */
 uint64_t size_or(const bench *run, uint64_t given, uint64_t on_gpus, uint64_t interpreted);
+/* By --rounds. */
+int rounds_or(const bench *run, int usual);
+
 /* Enough for replay and balancing to have begun. */
 int steps_to_check(const bench *run);
 /* Those that were asked for, made fine on real GPUs. */

@@ -183,7 +183,7 @@ static bool time_loops(const bench *run, const example *program, const selectors
                        batch *earlier, batch *large)
 {
     batch small = *large = batch_for(run, program);
-    large->count *= run->wish->rules.rounds ? run->wish->rules.rounds : USUAL_ROUNDS;
+    large->count *= rounds_or(run, USUAL_ROUNDS);
     process checked = {
         .name = program->name, .uuid = run->devices.first_uuid, .is_staged = program->is_staged};
     process timed = checked;

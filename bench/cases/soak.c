@@ -1,12 +1,11 @@
 /* Whether memory, or the time of a step, grows in a long loop. */
 #include "cases/rows.h"
+#include "common/memory_limit.h"
 #include "inputs.h"
 #include "solver.h"
 
 #include <cuda_runtime_api.h>
 #include <malloc.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum {
     TENTHS = 10,
@@ -50,15 +49,9 @@ static bool find_resident(summary *mebibytes)
 {
     /* Pages that earlier cases freed would hide a leak. */
     malloc_trim(0);
-    char line[128];
-    FILE *facts = fopen("/proc/self/statm", "r");
-    const char *second = facts && fgets(line, sizeof line, facts) ? strchr(line, ' ') : NULL;
-    if (facts)
-        fclose(facts);
-    if (!second)
-        return FAILURE("cannot read /proc/self/statm");
-    *mebibytes = summary_single(strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) / 0x1p20);
-    return true;
+    const uint64_t bytes = memory_resident();
+    *mebibytes = summary_single((double)bytes / 0x1p20);
+    return bytes || FAILURE("cannot read /proc/self/status");
 }
 
 static bool find_device_memory(const fleet *devices, cleave_context *context, summary *mebibytes)

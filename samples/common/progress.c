@@ -1,12 +1,13 @@
 #include "common/progress.h"
 
+#include "common/wall_clock.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -55,18 +56,11 @@ void progress_describe(const char *label, double part, double seconds, int colum
     snprintf(line, (size_t)columns, "%s%s %3d%%%s", label, bar, (int)(part * 100), left);
 }
 
-double progress_clock(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void draw(progress *bar)
 {
     struct winsize terminal = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
-    bar->drawn = progress_clock();
+    bar->drawn = wall_seconds();
     char line[PROGRESS_MAX_COLUMNS];
     progress_describe(bar->label,
                       bar->done < bar->total ? (double)bar->done / (double)bar->total : 1,
@@ -90,7 +84,7 @@ progress *progress_start(const char *label, uint64_t total)
         return NULL;
     bar->label = label;
     bar->total = total;
-    bar->started = progress_clock();
+    bar->started = wall_seconds();
     draw(bar);
     return bar;
 }
@@ -102,7 +96,7 @@ void progress_advance(progress *bar, uint64_t units)
     pthread_mutex_lock(&bar->lock);
     bar->done += units;
     if (bar->label &&
-        (bar->done == bar->total || progress_clock() - bar->drawn >= seconds_between_drawings))
+        (bar->done == bar->total || wall_seconds() - bar->drawn >= seconds_between_drawings))
         draw(bar);
     pthread_mutex_unlock(&bar->lock);
 }

@@ -24,9 +24,6 @@ uint64_t progress_done(progress *bar);
 /* Wipes the bar from the terminal and frees it. */
 void progress_finish(progress *bar);
 
-/* In seconds, from no particular start. */
-double progress_clock(void);
-
 /* What is drawn when `part` of the work, from 0 to 1, has taken `seconds`. It is shorter than
  * `columns`, so that the terminal does not wrap it. */
 void progress_describe(const char *label, double part, double seconds, int columns,

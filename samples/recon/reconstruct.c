@@ -1,6 +1,7 @@
 /* cleave-recon INPUT */
 #include "cli/flags.h"
 #include "common/memory_limit.h"
+#include "common/wall_clock.h"
 #include "recon/command.h"
 #include "recon/solver/reconstruction.h"
 
@@ -87,7 +88,7 @@ static outcome reconstruct(settings *asked, const scan *data, rig *on, double st
         reconstruction_prepare(&task, data) && write_volume(&task))
         result = OUTCOME_DONE;
     if (result == OUTCOME_DONE)
-        print_summary(&task, progress_clock() - start);
+        print_summary(&task, wall_seconds() - start);
     reconstruction_destroy(&task);
     command_stop_devices(on);
     return result;
@@ -97,7 +98,7 @@ outcome reconstruct_command(char *const *words, job_ranks *ranks)
 {
     if (flags_mention(words, "--help") || flags_mention(words, "-h"))
         return job_is_first_rank(ranks) ? print_help() : OUTCOME_DONE;
-    double start = progress_clock();
+    double start = wall_seconds();
     settings asked;
     bool is_read = settings_read(words, &asked);
     if (!job_agree(ranks, is_read)) {

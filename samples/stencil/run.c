@@ -1,6 +1,7 @@
 #include "stencil/run.h"
 
 #include "common/launcher.h"
+#include "common/wall_clock.h"
 #include "stencil/files/array_output.h"
 #include "stencil/files/sections.h"
 #include "stencil/start.h"
@@ -75,7 +76,7 @@ static uint64_t next_multiple(uint64_t step, uint64_t period, uint64_t limit)
 static double next_deadline(const request *asked)
 {
     const double seconds = asked->checkpoint_every.seconds;
-    return asked->given[OPTION_CHECKPOINT] && seconds > 0 ? progress_clock() + seconds : INFINITY;
+    return asked->given[OPTION_CHECKPOINT] && seconds > 0 ? wall_seconds() + seconds : INFINITY;
 }
 
 /* A snapshot that cannot be written should not cost the steps since the latest checkpoint. */

@@ -1,6 +1,7 @@
 #include "stencil/stepper.h"
 
 #include "common/launcher.h"
+#include "common/wall_clock.h"
 #include "stencil/files/vocabulary.h"
 #include "stencil/stop_signal.h"
 
@@ -74,7 +75,7 @@ static bool await(stepper *pace, const batch *before, const batch *awaited)
 
 static bool agree_on_stopping(stepper *pace, double deadline)
 {
-    double overrun = progress_clock() - deadline;
+    double overrun = wall_seconds() - deadline;
     if (!ranks_greatest(pace->context, &overrun))
         return false;
     pace->is_late = overrun >= 0;

@@ -20,7 +20,7 @@ typedef struct stepper {
 stepper stepper_start(cleave_context *context, simulation *run, uint64_t last_step);
 
 /* Goes on to step `until`, but stops early at convergence, at a stop signal, or after the first
- * batch that passes `deadline` on progress_clock. The steps are done when it returns. */
+ * batch that passes `deadline` on wall_seconds. The steps are done when it returns. */
 bool stepper_advance(stepper *pace, uint64_t until, double deadline);
 
 /* Wipes the bar. */
