@@ -3,6 +3,7 @@
 #ifndef RECON_INPUT_PAGE_H
 #define RECON_INPUT_PAGE_H
 
+#include "recon/input/open_file.h"
 #include "recon/input/request.h"
 
 /* How the pages of TIFF files that we write begin their Software tag. */
@@ -22,19 +23,9 @@ typedef struct page_list {
     page *pages;
     uint32_t count, capacity;
     bool is_our_output;
-    bool
-        allows_split_stacks; /* a page may keep the description of the stack that it was cut from */
+    bool allows_split_stacks; /* a page may still describe the stack that it was cut from */
 } page_list;
 
-typedef struct open_file {
-    int descriptor;
-    uint64_t bytes;
-} open_file;
-
-/* Takes only a regular file that is not empty. */
-bool file_open(const char *path, open_file *file);
-bool read_at(int descriptor, void *bytes, size_t count, uint64_t offset);
-bool check_file_holds(open_file file, uint64_t offset, uint64_t bytes);
 /* Refuses a claim that no compression by up to `best_ratio` explains. */
 bool check_expansion(const page *image, uint64_t packed, uint64_t unpacked, uint64_t best_ratio);
 

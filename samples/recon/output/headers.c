@@ -1,6 +1,7 @@
 #include "recon/output/headers.h"
 
 #include "common/npy_header.h"
+#include "common/stored_number.h"
 #include "recon/output/tiff_header.h"
 
 #include <string.h>
@@ -93,9 +94,9 @@ static bool write_nrrd(FILE *stream, const sink_desc *desc)
     return true;
 }
 
-const file_format *file_format_find(const char *ending)
+const volume_format *volume_format_find(const char *ending)
 {
-    static const file_format formats[] = {
+    static const volume_format formats[] = {
         {".tif", write_tiff, NULL}, {".tiff", write_tiff, NULL},
         {".npy", write_npy, NULL},  {".nrrd", write_nrrd, NULL},
         {".mha", write_mha, NULL},  {".mhd", write_mhd, METAIMAGE_DATA_ENDING},

@@ -25,11 +25,11 @@ typedef struct outputs {
 } outputs;
 
 /* The format is NULL for a folder of slices. */
-static bool choose_format(const char *path, const file_format **format)
+static bool choose_format(const char *path, const volume_format **format)
 {
     const char *slash = strrchr(path, '/'), *ending = strrchr(slash ? slash : path, '.');
     struct stat info;
-    *format = ending ? file_format_find(ending) : NULL;
+    *format = ending ? volume_format_find(ending) : NULL;
     return !ending || *format || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)) ||
            FAILURE(
                "cannot write '%s': its ending must be .tif, .npy, .mha, .mhd or .nrrd, or / for "
@@ -163,7 +163,7 @@ static bool open_companions(outputs *all)
 static bool open_all(outputs *all)
 {
     const sink_desc *desc = &all->desc;
-    const file_format *format = NULL;
+    const volume_format *format = NULL;
     if (!all_ranks_succeed(desc->ranks, choose_format(desc->path, &format)) ||
         !(format ? volume_file_open(desc, format, &all->volume)
                  : slice_folder_open(desc, &all->volume)))
@@ -204,7 +204,7 @@ bool sink_set_parameters(sink *to, const char *text)
 /* The output's whole name is kept, so that scan.tif does not replace a user's own scan.ini. */
 bool sink_default_paths(const char *output, char picture[PATH_MAX], char parameters[PATH_MAX])
 {
-    const file_format *format = NULL;
+    const volume_format *format = NULL;
     if (!choose_format(output, &format))
         return false;
     int length = (int)strlen(output);

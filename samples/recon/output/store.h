@@ -21,7 +21,7 @@ typedef struct store {
 } store;
 
 /* The caller keeps `desc` alive. A store that fails to open is still the caller's to destroy. */
-bool volume_file_open(const sink_desc *desc, const file_format *format, store **opened);
+bool volume_file_open(const sink_desc *desc, const volume_format *format, store **opened);
 bool slice_folder_open(const sink_desc *desc, store **opened);
 
 static inline uint64_t slice_voxels(const sink_desc *desc)

@@ -1,6 +1,6 @@
 #include "recon/output/tiff_header.h"
 
-#include "recon/output/headers.h"
+#include "common/stored_number.h"
 
 #include <math.h>
 #include <string.h>

@@ -56,7 +56,7 @@ static void destroy(store *to)
     free(file);
 }
 
-static bool check_and_open_header(volume_file *file, const file_format *format, uint64_t bytes)
+static bool check_and_open_header(volume_file *file, const volume_format *format, uint64_t bytes)
 {
     const sink_desc *desc = file->desc;
     if (snprintf(file->data_path, PATH_MAX, "%s%s", desc->path,
@@ -67,14 +67,14 @@ static bool check_and_open_header(volume_file *file, const file_format *format, 
             atomic_file_check(file->data_path, bytes));
 }
 
-static bool write_header(volume_file *file, const file_format *format)
+static bool write_header(volume_file *file, const volume_format *format)
 {
     FILE *header = format->data_ending ? file->header.stream : file->data.own.stream;
     return format->write_header(header, file->desc) &&
            ((fflush(header) == 0 && !ferror(header)) || cannot_write(file->desc->path, errno));
 }
 
-bool volume_file_open(const sink_desc *desc, const file_format *format, store **opened)
+bool volume_file_open(const sink_desc *desc, const volume_format *format, store **opened)
 {
     volume_file *file = calloc(1, sizeof *file);
     if (!file)

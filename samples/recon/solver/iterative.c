@@ -29,8 +29,8 @@ typedef struct solver {
     progress *bar;
     /* Like the views. Only CGLS has the last. */
     cleave_array *measured, *residual, *step_views;
-    /* Like the volume. The last is SIRT's coverage, or CGLS's direction. */
-    cleave_array *volume, *gradient, *third;
+    /* Like the volume. Only SIRT has a coverage, and only CGLS a direction. */
+    cleave_array *volume, *gradient, *coverage, *direction;
 } solver;
 
 static bool back_project(const solver *s, cleave_array *views, cleave_array *volume)
@@ -54,14 +54,13 @@ static bool finish_iteration(const solver *s)
 
 static bool run_sirt(const solver *s)
 {
-    cleave_array *coverage = s->third;
     if (!SUCCEEDS(cleave_array_fill(s->residual, &(float){1})) ||
-        !back_project(s, s->residual, coverage))
+        !back_project(s, s->residual, s->coverage))
         return false;
     for (uint32_t i = 0; i < s->asked->iterations; i++)
         if (!projector_apply(&s->forward, s->volume, s->measured, s->residual) ||
             !back_project(s, s->residual, s->gradient) ||
-            !add_correction(s->on, s->volume, s->gradient, coverage, s->least) ||
+            !add_correction(s->on, s->volume, s->gradient, s->coverage, s->least) ||
             (s->tv.flow &&
              !lower_variation(s->on, s->volume, &s->tv, SMOOTHING_ROUNDS, s->least)) ||
             !finish_iteration(s))
@@ -73,19 +72,18 @@ static bool run_sirt(const solver *s)
  * residual along its direction, which the textbook's length would miss and in the end diverge. */
 static bool take_cgls_steps(const solver *s, uint32_t steps)
 {
-    cleave_array *direction = s->third;
     const float any = -INFINITY;
     double earlier_norm = 0;
     for (uint32_t step = 0; step < steps; step++) {
         double norm, gain, size;
         if (!back_project(s, s->residual, s->gradient) || !dot(s->gradient, s->gradient, &norm) ||
-            !combine(s->on, direction, earlier_norm > 0 ? norm / earlier_norm : 0, s->gradient, 1,
-                     any) ||
-            !projector_apply(&s->forward, direction, NULL, s->step_views) ||
+            !combine(s->on, s->direction, earlier_norm > 0 ? norm / earlier_norm : 0, s->gradient,
+                     1, any) ||
+            !projector_apply(&s->forward, s->direction, NULL, s->step_views) ||
             !dot(s->residual, s->step_views, &gain) || !dot(s->step_views, s->step_views, &size))
             return false;
         double length = size > 0 ? gain / size : 0;
-        if (!combine(s->on, s->volume, 1, direction, length, any) ||
+        if (!combine(s->on, s->volume, 1, s->direction, length, any) ||
             !combine(s->on, s->residual, 1, s->step_views, -length, any) || !finish_iteration(s))
             return false;
         earlier_norm = norm;
@@ -135,7 +133,8 @@ static bool make_arrays(solver *s, const problem *task)
         (!is_cgls || make_zeros(s, "views of the direction", 1, views, &s->step_views)) &&
         make_zeros(s, "volume", 1, voxels, &s->volume) &&
         make_zeros(s, "gradient", 1, voxels, &s->gradient) &&
-        make_zeros(s, is_cgls ? "direction" : "coverage", 1, voxels, &s->third) &&
+        (is_cgls ? make_zeros(s, "direction", 1, voxels, &s->direction)
+                 : make_zeros(s, "coverage", 1, voxels, &s->coverage)) &&
         (!(s->asked->tv > 0) || make_zeros(s, "flow", 3, voxels, &s->tv.flow));
     s->backward.directions = s->forward.directions;
     s->tv.scratch = s->gradient;
@@ -146,9 +145,9 @@ static void destroy_arrays(solver *s)
 {
     projector_close(&s->forward);
     backprojector_close(&s->backward);
-    cleave_array *arrays[] = {
-        s->forward.directions, s->measured, s->residual, s->step_views, s->volume,
-        s->gradient,           s->third,    s->tv.flow};
+    cleave_array *arrays[] = {s->forward.directions, s->measured,  s->residual,
+                              s->step_views,         s->volume,    s->gradient,
+                              s->coverage,           s->direction, s->tv.flow};
     for (size_t i = 0; i < sizeof arrays / sizeof(cleave_array *); i++)
         cleave_array_destroy(arrays[i]);
 }

@@ -26,11 +26,6 @@ typedef struct sheet {
     section sections[3];
 } sheet;
 
-static int64_t divide_up(int64_t value, int64_t divisor)
-{
-    return (value + divisor - 1) / divisor;
-}
-
 static sheet lay_out(const problem *posed)
 {
     const cleave_box whole = box_of_problem(posed);

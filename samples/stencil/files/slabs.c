@@ -25,11 +25,6 @@ static int64_t lesser(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-static int64_t divide_up(int64_t value, int64_t divisor)
-{
-    return (value + divisor - 1) / divisor;
-}
-
 typedef struct slab_plan {
     int64_t full_size[3], along[3]; /* cells of a slab, and slabs, on each axis */
     int64_t most_cells;

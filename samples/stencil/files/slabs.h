@@ -36,6 +36,11 @@ typedef bool (*slab_visitor)(slab *part, void *user);
 bool slabs_download(slab_walk walk, slab_visitor take, void *user);
 bool slabs_upload(slab_walk walk, slab_visitor fill, void *user);
 
+static inline int64_t divide_up(int64_t value, int64_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
 static inline bool holds_doubles(const slab *part)
 {
     return part->value_bytes == sizeof(double);
