@@ -8,11 +8,12 @@
 
 outcome outcome_after_output(outcome result)
 {
-    /* The reason for an earlier write's failure is no longer known. */
-    const int error = fflush(stdout) != 0 ? errno : ferror(stdout) ? EIO : 0;
-    if (!error || result != OUTCOME_DONE)
+    const bool is_flushed = fflush(stdout) == 0;
+    if (result != OUTCOME_DONE || (is_flushed && !ferror(stdout)))
         return result;
-    failure_record("cannot write to the standard output: %s", strerror(error));
+    /* After an earlier write's failure, errno has moved on. */
+    failure_record("cannot write to the standard output%s%s", is_flushed ? "" : ": ",
+                   is_flushed ? "" : strerror(errno));
     return OUTCOME_FAILED;
 }
 

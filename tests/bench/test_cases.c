@@ -202,6 +202,7 @@ static void it_explains_itself_and_bad_requests(void **state)
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_fails(formatted(BENCH "%s", cases[i][0]), 1, cases[i][1]);
+    assert_fails(BENCH "--version >/dev/full", 1, "cannot write to the standard output");
     assert_runs(BENCH "--help");
     assert_contains(shell_output, "27-point");
     assert_contains(shell_output, "--ignore REGEX");

@@ -118,6 +118,7 @@ static void what_is_impossible_is_named_and_nothing_is_written(void **state)
         assert_fails(line, 2, refusals[i][1]);
     }
     assert_fails(RECON "p.npy.ini --voxel 0.005 --size 65536 --output no.tif", 1, "no.tif");
+    assert_fails("cleave-recon --version >/dev/full", 1, "cannot write to the standard output");
     assert_fails(PHANTOM "--size 70000 --output no.tif", 2, "up to 65536 columns");
     assert_fails(PHANTOM "--views 0 --output no.tif", 2, "1 or more");
     assert_fails(PHANTOM "--air 0.5 --output no.tif", 2, "levels from 1 to 65535");

@@ -213,6 +213,7 @@ static void the_program_explains_itself(void **state)
     }
     assert_runs("cleave-stencil --version");
     assert_contains(shell_output, "cleave-stencil ");
+    assert_fails("cleave-stencil --version >/dev/full", 1, "cannot write to the standard output");
     assert_fails("cleave-stencil", 2, "name a solver");
     assert_fails("cleave-stencil heat9d", 2, "no solver 'heat9d'");
 }
