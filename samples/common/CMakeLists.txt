@@ -1,8 +1,7 @@
 find_package(PNG REQUIRED)
 
 add_library(cleave_sample_common STATIC
-    field.c memory_limit.c npy.c npy_file.c npy_header.c picture.c progress.c stored_number.c
-    text_file.c)
+    field.c memory_limit.c npy_file.c npy_header.c picture.c progress.c stored_number.c text_file.c)
 target_include_directories(cleave_sample_common PUBLIC ${PROJECT_SOURCE_DIR}/samples)
 target_link_libraries(cleave_sample_common PRIVATE PNG::PNG PUBLIC cleave_cli)
 

@@ -32,7 +32,7 @@ endforeach()
 
 if(CLEAVE_BUILD_PROGRAMS)
     cleave_add_test(plain_launch SOURCES test_plain_launch.c LABELS gpu
-        USES cleave_test_harness cleave_sample_common cleave_baselines)
+        USES cleave_test_harness cleave_test_npy cleave_baselines)
 endif()
 
 cleave_add_device_test(inference)

@@ -2,7 +2,7 @@
 #include "api/harness.h"
 
 #include "baselines/plain_heat2d.h"
-#include "common/npy.h"
+#include "samples/npy_field.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* cleave-recon as a user runs it. */
 #include "command/shell.h"
-#include "common/npy.h"
+#include "samples/npy_field.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Measured scans. CPU devices reconstruct only a part of each. */
 #include "api/harness.h"
 #include "command/shell.h"
-#include "common/npy.h"
+#include "samples/npy_field.h"
 
 #include <math.h>
 #include <stdio.h>

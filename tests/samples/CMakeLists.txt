@@ -1,9 +1,8 @@
-if(NOT CLEAVE_BUILD_PROGRAMS)
-    return()
-endif()
+add_library(cleave_test_npy STATIC npy_field.c)
+target_link_libraries(cleave_test_npy PUBLIC cleave_test_support cleave_sample_common)
 
-cleave_add_test(sample_npy SOURCES test_npy.c USES cleave_sample_common)
-cleave_add_test(sample_outputs SOURCES test_outputs.c USES cleave_sample_common)
+cleave_add_test(sample_npy SOURCES test_npy.c USES cleave_test_npy)
+cleave_add_test(sample_outputs SOURCES test_outputs.c USES cleave_test_npy)
 cleave_add_test(sample_memory_limit SOURCES test_memory_limit.c USES cleave_sample_common)
 cleave_add_test(sample_progress SOURCES test_progress.c USES cleave_sample_common)
 

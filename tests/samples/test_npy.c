@@ -1,5 +1,5 @@
 /* .npy files, as NumPy and other tools write them. */
-#include "common/npy.h"
+#include "samples/npy_field.h"
 #include "support/testing.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Output files: whole or absent. */
 #include "cli/atomic_file.h"
-#include "common/npy.h"
+#include "samples/npy_field.h"
 #include "support/testing.h"
 
 #include <fcntl.h>

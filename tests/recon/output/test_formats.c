@@ -1,8 +1,8 @@
 /* What the files of each format hold, as other readers see it. */
-#include "common/npy.h"
 #include "recon/output/sections.h"
 #include "recon/output/tiff_header.h"
 #include "recon/output/volumes.h"
+#include "samples/npy_field.h"
 
 #include <math.h>
 #include <png.h>

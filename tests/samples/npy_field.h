@@ -1,6 +1,6 @@
 /* Fields in NumPy's .npy files. An array of shape (ny, nx) is a field of shape {nx, ny}. */
-#ifndef COMMON_NPY_H
-#define COMMON_NPY_H
+#ifndef TESTS_SAMPLES_NPY_FIELD_H
+#define TESTS_SAMPLES_NPY_FIELD_H
 
 #include "common/field.h"
 

@@ -1,4 +1,4 @@
-#include "common/npy.h"
+#include "samples/npy_field.h"
 
 #include "cli/atomic_file.h"
 #include "common/npy_file.h"
