@@ -3,6 +3,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,6 +61,12 @@ void assert_fails(const char *line, int status, const char *words)
 {
     assert_status(line, status);
     assert_contains(shell_errors, words);
+}
+
+long number_after(const char *text, const char *words)
+{
+    assert_contains(text, words);
+    return strtol(strstr(text, words) + strlen(words), NULL, 10);
 }
 
 json_t *shell_json(const char *line)

@@ -20,6 +20,9 @@ void assert_runs(const char *line);
 void assert_prints(const char *line, const char *output);
 void assert_fails(const char *line, int status, const char *words);
 
+/* The number that follows these words, which must be there. */
+long number_after(const char *text, const char *words);
+
 /* The caller releases it. */
 json_t *shell_json(const char *line);
 /* A field of an item of its "devices". */

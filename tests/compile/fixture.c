@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int enter_fresh_folder(void **state)
+int enter_empty_folder(void **state)
 {
     static int count;
     (void)state;

@@ -13,8 +13,8 @@
 #define HOST_CODE "#include <cstdio>\nint main() { puts(\"host\"); }\n"
 
 /* Enters a new, empty folder, with the cache in "cache". */
-int enter_fresh_folder(void **state);
-#define folder_test(test) cmocka_unit_test_setup(test, enter_fresh_folder)
+int enter_empty_folder(void **state);
+#define folder_test(test) cmocka_unit_test_setup(test, enter_empty_folder)
 
 void write_text(const char *path, const char *text);
 

@@ -138,12 +138,6 @@ static void an_interrupted_run_leaves_the_earlier_volume(void **state)
                   "124\nearlier\np.npy\np.npy.ini\nv.npy\nv.npy.ini\nv.npy.png\n");
 }
 
-static long number_after(const char *text, const char *words)
-{
-    assert_contains(text, words);
-    return strtol(strstr(text, words) + strlen(words), NULL, 10);
-}
-
 static void a_memory_limit_is_kept_and_changes_no_bit(void **state)
 {
     (void)state;

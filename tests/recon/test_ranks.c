@@ -90,12 +90,6 @@ static void the_phantom_and_a_tall_picture_are_those_of_one_device(void **state)
     assert_as_on_one_device(2, 1, "../low.npy.ini --size 2x2x2080 --voxel 0.02 --output v.npy");
 }
 
-static long number_after(const char *text, const char *words)
-{
-    assert_contains(text, words);
-    return strtol(strstr(text, words) + strlen(words), NULL, 10);
-}
-
 static void each_rank_keeps_its_memory_limit(void **state)
 {
     (void)state;

@@ -13,17 +13,6 @@ void run_set_up(bool simulated)
     unsetenv("LD_PRELOAD");
 }
 
-const char *formatted(const char *format, ...)
-{
-    static char text[8192];
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    assert_in_range(length, 0, sizeof text - 1);
-    return text;
-}
-
 const json_t *report_take(const char *name)
 {
     static json_t *report;

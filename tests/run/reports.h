@@ -7,9 +7,6 @@
 /* Later lines have $BUILD and $FIXTURES, the folders, and no settings of the caller's. */
 void run_set_up(bool simulated);
 
-/* Stays valid until the next call. */
-const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* Reads a file in the scratch folder, checks its shape and removes it. Valid until the next call.
  */
 const json_t *report_take(const char *name);

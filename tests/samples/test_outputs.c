@@ -101,12 +101,6 @@ static void paths_are_judged_in_advance(void **state)
     assert_false(atomic_file_same("fresh", "other"));
 }
 
-static int enter_scratch_folder(void **state)
-{
-    (void)state;
-    return chdir(test_scratch_path("."));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -1,15 +1,12 @@
 /* The samples of plain launches, run as a user runs them. */
+#include "command/shell.h"
 #include "common/field.h"
-#include "samples/run.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static char sample[PATH_MAX], balance_sample[PATH_MAX];
+#define ON_TWO "CLEAVE_DEVICES=cpu:2 "
 
 /* The steps as the GPU does them, with the last multiply and add fused. */
 static void model_steps(field *plate, int steps, float alpha)
@@ -39,32 +36,21 @@ static void the_teaching_sample_agrees_with_the_model(void **state)
     char expected[64];
     snprintf(expected, sizeof expected, "cooled to %.4f on", *centre);
     field_destroy(&plate);
-    assert_done(RUN(sample));
-    assert_contains(printed, expected);
+    assert_runs(ON_TWO "sample-heat");
+    assert_contains(shell_output, expected);
 }
 
 static void the_balance_sample_gives_one_sum_for_any_shares(void **state)
 {
     (void)state;
     char sum[64];
-    assert_done(RUN(balance_sample, "40", "0", "8", "2"));
-    assert_contains(printed, "shares 0.500 0.500");
-    snprintf(sum, sizeof sum, "%s", strstr(printed, "the sum is"));
-    setenv("CLEAVE_SHARES", "1,4", 1);
-    int status = RUN(balance_sample, "40", "0", "8", "2");
-    unsetenv("CLEAVE_SHARES");
-    assert_done(status);
-    assert_contains(printed, "shares 0.200 0.800");
-    assert_contains(printed, sum);
-    assert_int_equal(RUN(balance_sample, "40x"), 2);
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    return !realpath(test_build_path("bin/sample-balance"), balance_sample) ||
-           !realpath(test_build_path("bin/sample-heat"), sample) || chdir(test_scratch_path(".")) ||
-           setenv("CLEAVE_DEVICES", "cpu:2", 1);
+    assert_runs(ON_TWO "sample-balance 40 0 8 2");
+    assert_contains(shell_output, "shares 0.500 0.500");
+    snprintf(sum, sizeof sum, "%s", strstr(shell_output, "the sum is"));
+    assert_runs(ON_TWO "CLEAVE_SHARES=1,4 sample-balance 40 0 8 2");
+    assert_contains(shell_output, "shares 0.200 0.800");
+    assert_contains(shell_output, sum);
+    assert_fails("sample-balance 40x", 2, "Usage:");
 }
 
 int main(void)
@@ -73,5 +59,5 @@ int main(void)
         cmocka_unit_test(the_balance_sample_gives_one_sum_for_any_shares),
         cmocka_unit_test(the_teaching_sample_agrees_with_the_model),
     };
-    return cmocka_run_group_tests(tests, set_up, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

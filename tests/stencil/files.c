@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *text_of(const char *format, ...)
 {
@@ -43,10 +42,4 @@ double *read_npy(const char *path, const char *shape, size_t value_bytes)
     assert_int_equal(fgetc(file.stream), EOF);
     npy_file_close(&file);
     return values;
-}
-
-int enter_scratch_folder(void **state)
-{
-    (void)state;
-    return chdir(test_scratch_path("."));
 }

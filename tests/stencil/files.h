@@ -15,7 +15,4 @@ void write_npy(const char *path, const char *type, bool is_fortran, const char *
  */
 double *read_npy(const char *path, const char *shape, size_t value_bytes);
 
-/* A group's set-up. */
-int enter_scratch_folder(void **state);
-
 #endif

@@ -105,6 +105,31 @@ const char *test_scratch_path(const char *relative)
     return join(scratch, relative);
 }
 
+int enter_scratch_folder(void **state)
+{
+    (void)state;
+    return chdir(test_scratch_path("."));
+}
+
+int enter_empty_folder(void **state)
+{
+    char name[] = "XXXXXX";
+    return enter_scratch_folder(state) != 0 || !mkdtemp(name) || chdir(name) != 0;
+}
+
+const char *formatted(const char *format, ...)
+{
+    static char texts[4][8192];
+    static size_t turn;
+    char *text = texts[turn++ % 4];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof *texts, format, arguments);
+    va_end(arguments);
+    assert_in_range(length, 0, sizeof *texts - 1);
+    return text;
+}
+
 void test_write_file(const char *path, const void *bytes, size_t count)
 {
     FILE *file = fopen(path, "wb");

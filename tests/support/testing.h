@@ -42,6 +42,13 @@ const char *test_shared_path(const char *relative);
 /* A path in a private folder that is removed when the program exits. */
 const char *test_scratch_path(const char *relative);
 
+/* Set-ups for cmocka: into that folder, or into a new one inside it. */
+int enter_scratch_folder(void **state);
+int enter_empty_folder(void **state);
+
+/* As printf. It stays valid for the next three calls. */
+const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 void test_write_file(const char *path, const void *bytes, size_t count);
 /* The file's bytes and a terminating zero; the caller frees them. `count` may be NULL. */
 char *test_read_file(const char *path, size_t *count);

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static scan last;
 
@@ -28,13 +27,6 @@ void assert_views(const char *path, images expected)
     assert_images(OPENED(path)->views, expected);
     assert_images(OPENED(path, .has_horizontal_axis = true)->views, transposed(expected));
     scan_close(&last);
-}
-
-int enter_empty_folder(void **state)
-{
-    (void)state;
-    char name[] = "XXXXXX";
-    return chdir(test_scratch_path(".")) || !mkdtemp(name) || chdir(name);
 }
 
 int close_last_scan(void **state)

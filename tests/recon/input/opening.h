@@ -15,7 +15,6 @@ const char *refused_scan(const scan_desc *desc);
 void assert_views(const char *path, images expected);
 
 #define SCAN_TEST(name) cmocka_unit_test_setup_teardown(name, enter_empty_folder, close_last_scan)
-int enter_empty_folder(void **state);
 int close_last_scan(void **state);
 
 #endif

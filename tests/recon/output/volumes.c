@@ -1,7 +1,6 @@
 #include "recon/output/volumes.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 sink_desc small_volume(const char *path)
 {
@@ -30,11 +29,4 @@ void write_volume(const sink_desc *desc, const float *values)
     sink *to = filled(desc, values);
     if (!to->commit(to))
         fail_msg("%s", failure_message());
-}
-
-int enter_fresh_folder(void **state)
-{
-    (void)state;
-    char name[] = "XXXXXX";
-    return chdir(test_scratch_path(".")) != 0 || !mkdtemp(name) || chdir(name) != 0;
 }

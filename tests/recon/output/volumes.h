@@ -18,7 +18,4 @@ sink_desc small_volume(const char *path);
 sink *filled(const sink_desc *desc, const float *values);
 void write_volume(const sink_desc *desc, const float *values);
 
-/* Before each test: an empty folder of its own. */
-int enter_fresh_folder(void **state);
-
 #endif

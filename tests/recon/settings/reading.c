@@ -1,7 +1,6 @@
 #include "recon/settings/reading.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static settings last;
 
@@ -28,10 +27,4 @@ const char *refused(const char *const *words)
 void write_text(const char *path, const char *text)
 {
     test_write_file(path, text, strlen(text));
-}
-
-int enter_scratch_folder(void **state)
-{
-    (void)state;
-    return chdir(test_scratch_path("."));
 }

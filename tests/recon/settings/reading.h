@@ -13,7 +13,4 @@ const char *refused(const char *const *words);
 
 void write_text(const char *path, const char *text);
 
-/* For cmocka's group. */
-int enter_scratch_folder(void **state);
-
 #endif
