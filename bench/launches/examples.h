@@ -76,25 +76,12 @@ typedef struct example_sizes {
     int volume[3];
 } example_sizes;
 
-/* Small, yet with at least seven blocks along the axis that is cut. */
-extern const example_sizes EVEN_SIZES, ODD_SIZES;
-
-/* The launches of programs.cu, and of the tests' styles.cu and marches.cu. False past the last. */
+/* The launches of programs.cu. False past the last. */
 bool program_example(const example_sizes *sizes, size_t index, example *launch);
-bool style_example(const example_sizes *sizes, size_t index, example *launch);
-bool march_example(const example_sizes *sizes, size_t index, example *launch);
 
-typedef struct example_name {
-    char text[64];
-} example_name;
-
-example_name example_name_of(const example *launch);
 size_t example_argument_count(const example *launch);
 /* The number of the argument that owns the array which this one points into. */
 size_t example_owner(const example *launch, size_t index);
-/* The same bytes every time. */
-void example_fill(const example *launch, size_t index, void *bytes);
-
 typedef struct packed_arguments {
     _Alignas(8) unsigned char bytes[EXAMPLE_PARAMETER_BYTES];
     uint32_t offsets[EXAMPLE_ARGUMENTS];

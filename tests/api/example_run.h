@@ -3,7 +3,7 @@
 #define TESTS_API_EXAMPLE_RUN_H
 
 #include "api/harness.h"
-#include "launches/examples.h"
+#include "infer/styles/example_set.h"
 
 typedef struct example_run {
     example launch;

@@ -1,5 +1,6 @@
 /* Launches of the kernels in kernels/marches.cu: each with every unrolling and every share. */
 #include "base/numbers.h"
+#include "infer/styles/example_set.h"
 #include "launches/table.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 /* Launches of the kernels in kernels/styles.cu, with a table for each of its headers. */
+#include "infer/styles/example_set.h"
 #include "launches/table.h"
 
 /* Of the plane in `nx` and `ny`, and of the line in `n`. */

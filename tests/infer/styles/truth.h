@@ -4,6 +4,7 @@
 
 #include "launches/binding.h"
 
+#include "infer/styles/example_set.h"
 #include "interpreter/interpreter.h"
 
 enum {
