@@ -1,8 +1,8 @@
 #include "recon/input/raw.h"
 
-#include "cli/flags.h"
-
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,9 +16,12 @@ static bool take(const char **at, const char *word)
 
 static bool take_count(const char **at, uint64_t *count)
 {
-    const char *end = flag_digits(*at, count);
-    *at = end ? end : *at;
-    return end != NULL;
+    if (!isdigit((unsigned char)**at))
+        return false;
+    char *end;
+    *count = strtoull(*at, &end, 10);
+    *at = end;
+    return true;
 }
 
 static bool take_type(const char **at, number_format *number)
