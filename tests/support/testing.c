@@ -111,7 +111,7 @@ int enter_scratch_folder(void **state)
     return chdir(test_scratch_path("."));
 }
 
-int enter_empty_folder(void **state)
+int enter_fresh_folder(void **state)
 {
     char name[] = "XXXXXX";
     return enter_scratch_folder(state) != 0 || !mkdtemp(name) || chdir(name) != 0;

@@ -44,7 +44,7 @@ const char *test_scratch_path(const char *relative);
 
 /* Set-ups for cmocka: into that folder, or into a new one inside it. */
 int enter_scratch_folder(void **state);
-int enter_empty_folder(void **state);
+int enter_fresh_folder(void **state);
 
 /* As printf. It stays valid for the next three calls. */
 const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -14,7 +14,7 @@ const char *refused_scan(const scan_desc *desc);
 /* As stored, and with a horizontal axis. */
 void assert_views(const char *path, images expected);
 
-#define SCAN_TEST(name) cmocka_unit_test_setup_teardown(name, enter_empty_folder, close_last_scan)
+#define SCAN_TEST(name) cmocka_unit_test_setup_teardown(name, enter_fresh_folder, close_last_scan)
 int close_last_scan(void **state);
 
 #endif

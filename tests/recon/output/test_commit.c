@@ -263,15 +263,15 @@ static void written_pages_do_not_pile_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(all_files_appear_at_the_commit, enter_empty_folder),
+        cmocka_unit_test_setup(all_files_appear_at_the_commit, enter_fresh_folder),
         cmocka_unit_test_setup(a_discarded_or_unfinished_volume_changes_nothing,
-                               enter_empty_folder),
-        cmocka_unit_test_setup(a_full_disk_changes_nothing, enter_empty_folder),
-        cmocka_unit_test_setup(a_signal_changes_nothing, enter_empty_folder),
-        cmocka_unit_test_setup(new_slices_replace_ours_and_nothing_else, enter_empty_folder),
-        cmocka_unit_test_setup(a_folder_made_during_the_run_is_kept, enter_empty_folder),
-        cmocka_unit_test_setup(what_cannot_be_written_is_refused_at_once, enter_empty_folder),
-        cmocka_unit_test_setup(written_pages_do_not_pile_up, enter_empty_folder),
+                               enter_fresh_folder),
+        cmocka_unit_test_setup(a_full_disk_changes_nothing, enter_fresh_folder),
+        cmocka_unit_test_setup(a_signal_changes_nothing, enter_fresh_folder),
+        cmocka_unit_test_setup(new_slices_replace_ours_and_nothing_else, enter_fresh_folder),
+        cmocka_unit_test_setup(a_folder_made_during_the_run_is_kept, enter_fresh_folder),
+        cmocka_unit_test_setup(what_cannot_be_written_is_refused_at_once, enter_fresh_folder),
+        cmocka_unit_test_setup(written_pages_do_not_pile_up, enter_fresh_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -264,17 +264,17 @@ static void a_wide_slice_is_averaged_and_a_speck_does_not_set_the_window(void **
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(npy_has_two_axes_or_three, enter_empty_folder),
-        cmocka_unit_test_setup(metaimage_and_nrrd_place_the_voxels, enter_empty_folder),
-        cmocka_unit_test_setup(a_tiff_s_pages_follow_with_no_gap, enter_empty_folder),
-        cmocka_unit_test_setup(a_tiff_turns_big_where_it_must, enter_empty_folder),
-        cmocka_unit_test_setup(slices_share_one_window, enter_empty_folder),
+        cmocka_unit_test_setup(npy_has_two_axes_or_three, enter_fresh_folder),
+        cmocka_unit_test_setup(metaimage_and_nrrd_place_the_voxels, enter_fresh_folder),
+        cmocka_unit_test_setup(a_tiff_s_pages_follow_with_no_gap, enter_fresh_folder),
+        cmocka_unit_test_setup(a_tiff_turns_big_where_it_must, enter_fresh_folder),
+        cmocka_unit_test_setup(slices_share_one_window, enter_fresh_folder),
         cmocka_unit_test_setup(a_spool_longer_than_its_buffer_gives_the_same_slices,
-                               enter_empty_folder),
-        cmocka_unit_test_setup(rounded_values_have_no_window, enter_empty_folder),
-        cmocka_unit_test_setup(the_picture_has_the_three_middle_sections, enter_empty_folder),
+                               enter_fresh_folder),
+        cmocka_unit_test_setup(rounded_values_have_no_window, enter_fresh_folder),
+        cmocka_unit_test_setup(the_picture_has_the_three_middle_sections, enter_fresh_folder),
         cmocka_unit_test_setup(a_wide_slice_is_averaged_and_a_speck_does_not_set_the_window,
-                               enter_empty_folder),
+                               enter_fresh_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
