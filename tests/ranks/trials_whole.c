@@ -169,6 +169,16 @@ static void move_own_box(cleave_array *array, cleave_box box, bool is_upload)
     free(values);
 }
 
+static void gather_into_pinned_memory(trial *run, uint32_t rank, uint32_t count)
+{
+    uint32_t *all = NULL;
+    DO(cleave_host_allocate(run->context, count * sizeof *all, (void **)&all));
+    DO(cleave_context_gather(run->context, &(uint32_t){7 * rank + 1}, sizeof *all, all));
+    for (uint32_t i = 0; i < count; i++)
+        CHECK(all[i] == 7 * i + 1);
+    DO(cleave_host_free(run->context, all));
+}
+
 /* The columns are so long that they travel in several chunks. */
 void own_parts(trial *run)
 {
@@ -201,10 +211,7 @@ void own_parts(trial *run)
         move_own_box(array, column, true);
         finish(run, &array, 1);
     }
-    uint32_t all[CLEAVE_MAX_PARTITIONS];
-    DO(cleave_context_gather(run->context, &(uint32_t){7 * rank + 1}, sizeof *all, all));
-    for (uint32_t i = 0; i < count; i++)
-        CHECK(all[i] == 7 * i + 1);
+    gather_into_pinned_memory(run, rank, count);
 }
 
 static bool fails_with(cleave_status status, const char *words)
