@@ -31,9 +31,12 @@ static cleave_array *block_of(float value)
 
 static double mean_of(cleave_array *array)
 {
-    cleave_result sum;
-    cleave_array_reduce(array, &(cleave_reduce_desc){CLEAVE_SUM, CLEAVE_FLOAT32}, &sum);
-    return sum.value / cells;
+    float values[cells];
+    cleave_array_download(array, values);
+    double sum = 0;
+    for (int i = 0; i < cells; i++)
+        sum += values[i];
+    return sum / cells;
 }
 
 static void download_a_plane(void)
