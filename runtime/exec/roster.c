@@ -1,6 +1,5 @@
 #include "exec/roster.h"
 
-#include "base/log.h"
 #include "base/numbers.h"
 #include "driver/cuda_table.h"
 #include "ranks/sharing.h"

@@ -117,7 +117,7 @@ cudaError_t add_one(cudaKernel_t kernel, int *to, const int *from, int stride, c
                                    arguments, 0, stream);
 }
 
-static CUgraphNode add_one_node(CUgraph graph, cudaKernel_t kernel, int *to, const int *from,
+static CUgraphNode add_one_node(CUgraph graph, cudaKernel_t kernel, void *to, const void *from,
                                 const CUgraphNode *after)
 {
     CUgraphNode node = NULL;
