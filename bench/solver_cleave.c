@@ -44,7 +44,7 @@ static bool start_sum(stepper *run)
 {
     size_t slot = run->step % 2;
     cleave_reduce_desc sum = {
-        .operation = CLEAVE_SUM, .type = CLEAVE_FLOAT32, .ticket = &run->summed[slot]};
+        .operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_FLOAT32, .ticket = &run->summed[slot]};
     return SUCCEEDS(cleave_array_reduce(run->in, &sum, &run->sums[slot]));
 }
 

@@ -129,8 +129,8 @@ bool bench_loops(const bench *run)
         solver_desc desc;
     } loops[] = {{"scalar", {.loop = LOOP_SCALAR}},
                  {"sum", {.loop = LOOP_SUM}},
-                 {"no-overlap", {.overlap = CLEAVE_NEVER}},
-                 {"no-replay", {.replay = CLEAVE_NEVER}}};
+                 {"no-overlap", {.overlap = CLEAVE_WHEN_NEVER}},
+                 {"no-replay", {.replay = CLEAVE_WHEN_NEVER}}};
     bool added = results_begin(run->out, &LOOPS, "Other loops round the 5-point kernel");
     for (size_t loop = 0; loop < sizeof loops / sizeof *loops; loop++) {
         /* Where the host's work is the point, the targets leave out the slow, large plate. */

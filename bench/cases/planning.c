@@ -111,7 +111,7 @@ static bool set_up(dry_loop *loop)
     const workload *work = loop->work;
     const cleave_context_desc desc = {.devices = "cpu:1",
                                       .ranks = cleave_dry_run(loop->ranks / 3, loop->ranks),
-                                      .overlap = CLEAVE_ALWAYS};
+                                      .overlap = CLEAVE_WHEN_ALWAYS};
     const bool is_flat = work->dimensions == 2;
     const char *ptx = is_tiled(work) ? stencil27_ptx : is_flat ? heat2d_ptx : stencil7_ptx;
     const char *name = is_tiled(work) ? "stencil27" : is_flat ? "diffuse" : "stencil7";
@@ -154,12 +154,12 @@ static cleave_status enqueue_step(const dry_loop *loop)
         return cleave_each(
             loop->context,
             &(cleave_each_desc){.function = do_nothing,
-                                .apart = style == EACH_APART,
+                                .hides_exchange = style == EACH_APART,
                                 CLEAVE_ARGS(CLEAVE_READS(loop->in), CLEAVE_WRITES(loop->out))});
     return cleave_launch(loop->kernel, &(cleave_launch_desc){
                                            .grid = {1, 1, 1},
                                            .block = {SIDE, 2},
-                                           .apart = style == VIEWS_APART,
+                                           .hides_exchange = style == VIEWS_APART,
                                            CLEAVE_ARGS(CLEAVE_READS(loop->in),
                                                        CLEAVE_WRITES(loop->out, .no_halo = true))});
 }
@@ -179,7 +179,7 @@ static bool time_sum(dry_loop *loop, double *seconds)
 {
     cleave_result sum;
     cleave_ticket *ticket = NULL;
-    const cleave_reduce_desc desc = {CLEAVE_SUM, CLEAVE_FLOAT32, .ticket = &ticket};
+    const cleave_reduce_desc desc = {CLEAVE_REDUCE_SUM, CLEAVE_FLOAT32, .ticket = &ticket};
     const double start = thread_seconds();
     const cleave_status status = cleave_array_reduce(loop->in, &desc, &sum);
     *seconds = thread_seconds() - start;

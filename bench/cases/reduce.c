@@ -92,7 +92,7 @@ static bool fill_row(const bench *run, const void *subject, row *line)
 {
     const cleave_reduce_desc *desc = subject;
     uint64_t count = number_count(run);
-    uint64_t arrays = desc->operation == CLEAVE_DOT ? 2 : 1;
+    uint64_t arrays = desc->operation == CLEAVE_REDUCE_DOT ? 2 : 1;
     reducer sides[2] = {0};
     bool measured =
         beside_one_open(run, CLEAVE_ROUTE_AUTO, &sides[0].context, &sides[1].context) &&
@@ -109,7 +109,7 @@ bool bench_reduce(const bench *run)
     bool added = results_begin(run->out, &FORM, "Exact reductions of %" PRIu64 " numbers",
                                number_count(run));
     for (int i = 0; added && i < 4; i++) {
-        cleave_reduce_desc desc = {.operation = i % 2 ? CLEAVE_DOT : CLEAVE_SUM,
+        cleave_reduce_desc desc = {.operation = i % 2 ? CLEAVE_REDUCE_DOT : CLEAVE_REDUCE_SUM,
                                    .type = i / 2 ? CLEAVE_FLOAT64 : CLEAVE_FLOAT32};
         row line = {0};
         SET_TEXT(line.name, "%s-float%zu", i % 2 ? "dot" : "sum", 8 * size_of(desc.type));

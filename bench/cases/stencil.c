@@ -125,7 +125,7 @@ static bool begin(runner *side, const problem *posed, layout wanted, double sums
     side->steps_a_turn = (int)simulation_status_of(side->solver).depth;
     cleave_array *field = simulation_field(side->solver);
     for (int i = 0; i < 2; i++) {
-        cleave_reduce_desc desc = {i ? CLEAVE_DOT : CLEAVE_SUM,
+        cleave_reduce_desc desc = {i ? CLEAVE_REDUCE_DOT : CLEAVE_REDUCE_SUM,
                                    posed->is_double ? CLEAVE_FLOAT64 : CLEAVE_FLOAT32,
                                    .other = i ? field : NULL};
         cleave_result result;

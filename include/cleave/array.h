@@ -12,7 +12,7 @@ typedef struct cleave_array cleave_array;
 typedef struct cleave_array_desc {
     const char *label;     /* names the array in messages */
     uint64_t shape[3];     /* in elements: {nx}, {nx, ny} or {nx, ny, nz} */
-    uint64_t element_size; /* in bytes. Default: 1, for plain bytes */
+    uint64_t element_size; /* in bytes. With one axis it may be left 0, for plain bytes */
     /* Cuts it into tiles with halos: see tiles.h. Default: the whole layout, in which kernels index
      * it as on one GPU. */
     const cleave_tile_desc *tiles;

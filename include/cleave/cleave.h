@@ -5,8 +5,8 @@
  *    were. A call that is refused changes no array.
  *  - It may come from any thread. Calls on one context take effect in the order they were made.
  *  - In a descriptor, zero selects the default. Calls copy what they need before they return.
- *  - Later versions add fields only at a struct's end, or in place of `reserved`. So name the fields
- *    that you set, and leave the others zero.
+ *  - Later versions add fields only at a struct's end, or in place of `reserved`. So name the
+ * fields that you set, and leave the others zero.
  *  - Axes are listed x, y, z, and x varies fastest in memory. */
 #ifndef CLEAVE_CLEAVE_H
 #define CLEAVE_CLEAVE_H
@@ -30,5 +30,8 @@
 #include <cleave/ticket.h>
 #include <cleave/tiles.h>
 #include <cleave/version.h>
+
+/* After all that it builds on. */
+#include <cleave/cxx.h>
 
 #endif

@@ -22,10 +22,10 @@ typedef enum cleave_split {
 
 /* For the ways of going faster that change no result. */
 typedef enum cleave_when {
-    CLEAVE_WHEN_DEFAULT = 0, /* as its environment variable says, else CLEAVE_WHERE_IT_PAYS */
-    CLEAVE_WHERE_IT_PAYS = 1,
-    CLEAVE_ALWAYS = 2, /* wherever it is possible */
-    CLEAVE_NEVER = 3,
+    CLEAVE_WHEN_DEFAULT = 0, /* as its environment variable says, else CLEAVE_WHEN_AUTO */
+    CLEAVE_WHEN_AUTO = 1,    /* where it pays */
+    CLEAVE_WHEN_ALWAYS = 2,  /* wherever it is possible */
+    CLEAVE_WHEN_NEVER = 3,
 } cleave_when;
 
 typedef struct cleave_context_desc {

@@ -68,7 +68,7 @@ typedef struct cleave_each_desc {
     cleave_state *state;    /* optional */
     cleave_ticket **ticket; /* optional */
     /* Allows a tile's interior and edges to be separate calls, so that the exchange is hidden. */
-    bool apart;
+    bool hides_exchange;
     uint8_t reserved[7];
 } cleave_each_desc;
 
@@ -89,7 +89,9 @@ CLEAVE_API cleave_status cleave_part_launch_sized(const cleave_part *part, cleav
 
 /* Inside the function, in place of <<<>>>: launches a module's kernel on this partition alone, on
  * CPU devices too. Its arguments are values, such as CLEAVE_VALUE(part->views[0]), and nothing
- * checks its accesses. A module variable that it uses must be among the arrays of cleave_each. */
+ * checks its accesses. If it takes views, the grid covers the part's box on the axes that are left
+ * 0. It is refused if it uses a module variable that has been written, or writes one, unless that
+ * is among the arrays of cleave_each. */
 static inline cleave_status cleave_part_launch(const cleave_part *part, cleave_kernel *kernel,
                                                const cleave_launch_desc *desc)
 {
@@ -103,12 +105,5 @@ CLEAVE_API cleave_status cleave_state_create(cleave_context *context, size_t byt
 
 /* Waits for the work in flight. Accepts NULL. A context destroys those that are left. */
 CLEAVE_API void cleave_state_destroy(cleave_state *state);
-
-#ifdef __cplusplus
-inline cleave_status cleave_each(cleave_context *context, const cleave_each_desc &desc)
-{
-    return cleave_each(context, &desc);
-}
-#endif
 
 #endif

@@ -60,12 +60,4 @@ cleave_explain_array(cleave_context *context, const cleave_array_desc *desc, cle
     return cleave_explain_array_sized(context, desc, sizeof *desc, array);
 }
 
-#ifdef __cplusplus
-inline cleave_status cleave_explain(cleave_kernel *kernel, const cleave_launch_desc &launch,
-                                    char **text)
-{
-    return cleave_explain(kernel, &launch, text);
-}
-#endif
-
 #endif

@@ -115,7 +115,7 @@ typedef struct cleave_launch_desc {
     bool trusts_declarations;
     /* For a kernel that takes views, and writes its tiles with no_halo: allows a tile's first and
      * last rows or planes to be launches of their own, so that the exchange is hidden. */
-    bool apart;
+    bool hides_exchange;
     uint8_t reserved;
 } cleave_launch_desc;
 
@@ -150,11 +150,12 @@ static inline cleave_arg cleave_arg_value(cleave_arg_kind kind, const void *valu
 #define CLEAVE_WRITES(...) CLEAVE_ARG_(CLEAVE_ARG_ARRAY, CLEAVE_ACCESS_WRITE, __VA_ARGS__)
 #define CLEAVE_UPDATES(...) CLEAVE_ARG_(CLEAVE_ARG_ARRAY, CLEAVE_ACCESS_UPDATE, __VA_ARGS__)
 
+#ifndef __cplusplus
+
+/* Like any compound literal, these lists last to the end of the block that they stand in. */
 #define CLEAVE_ARGS(...) .args = CLEAVE_LIST_(__VA_ARGS__), .arg_count = CLEAVE_COUNT_(__VA_ARGS__)
 #define CLEAVE_FOOTPRINTS(...) \
     .footprints = CLEAVE_LIST_(__VA_ARGS__), .footprint_count = CLEAVE_COUNT_(__VA_ARGS__)
-
-#ifndef __cplusplus
 
 /* A number, struct or pointer. Nothing is converted: its type must be the parameter's. */
 #define CLEAVE_VALUE(...)                                                                  \
@@ -179,39 +180,13 @@ static inline cleave_arg cleave_arg_value(cleave_arg_kind kind, const void *valu
 
 #else
 
-#include <array>
-#include <type_traits>
+/* A descriptor could not keep a list alive here, so the arguments follow it: see cxx.h. */
+#define CLEAVE_ARGS(...) _Pragma("GCC error \"in C++, pass the arguments after the descriptor\"")
+#define CLEAVE_FOOTPRINTS(...) _Pragma("GCC error \"in C++, set .footprints to a named list\"")
 
-/* C++ cannot take the address of a temporary, so write cleave_launch(kernel, {.grid = ...}). */
-inline cleave_status cleave_launch(cleave_kernel *kernel, const cleave_launch_desc &desc)
-{
-    return cleave_launch(kernel, &desc);
-}
-
-template <typename T> cleave_arg cleave_arg_value(const T &value)
-{
-    return cleave_arg_value(std::is_floating_point<T>::value ? CLEAVE_ARG_FLOAT
-                            : std::is_integral<T>::value     ? CLEAVE_ARG_INTEGER
-                                                             : CLEAVE_ARG_BYTES,
-                            &value, sizeof value);
-}
-
-/* Each use of CLEAVE_ARGS keeps its list until the thread next passes it, so that a descriptor can
- * be a variable, as in C. */
-template <int Use, typename... Args> static const cleave_arg *cleave_arg_list(Args... args)
-{
-    static thread_local std::array<cleave_arg, sizeof...(Args)> list;
-    list = {{args...}};
-    return list.data();
-}
-
-template <typename... Args> std::array<cleave_arg, sizeof...(Args)> cleave_arg_tally(Args...);
-
-#define CLEAVE_VALUE(...) cleave_arg_value(__VA_ARGS__)
+#define CLEAVE_VALUE(...) cleave::detail::argument(__VA_ARGS__)
 #define CLEAVE_ARG_(arg_kind, arg_access, ...) \
     (cleave_arg{.kind = (arg_kind), .access = (arg_access), .array = __VA_ARGS__})
-#define CLEAVE_LIST_(...) cleave_arg_list<__COUNTER__>(__VA_ARGS__)
-#define CLEAVE_COUNT_(...) std::tuple_size<decltype(cleave_arg_tally(__VA_ARGS__))>::value
 
 #endif
 

@@ -63,12 +63,4 @@ CLEAVE_API cleave_status cleave_host_unregister(cleave_context *context, void *m
 CLEAVE_API cleave_status cleave_context_call(cleave_context *context, void (*function)(void *user),
                                              void *user);
 
-/* Like cleave_context_mark, but no later work starts on a device before it. So the time between two
- * fences covers all of the work between them. */
-CLEAVE_API cleave_status cleave_context_fence(cleave_context *context, cleave_ticket **ticket);
-
-/* Like cleave_context_mark, but it has no time, and costs the devices nothing. */
-CLEAVE_API cleave_status cleave_context_mark_untimed(cleave_context *context,
-                                                     cleave_ticket **ticket);
-
 #endif

@@ -6,10 +6,10 @@
 #include <cleave/array.h>
 
 typedef enum cleave_reduction {
-    CLEAVE_SUM = 1,
-    CLEAVE_MIN = 2,
-    CLEAVE_MAX = 3,
-    CLEAVE_DOT = 4,
+    CLEAVE_REDUCE_SUM = 1,
+    CLEAVE_REDUCE_MIN = 2,
+    CLEAVE_REDUCE_MAX = 3,
+    CLEAVE_REDUCE_DOT = 4,
 } cleave_reduction;
 
 typedef enum cleave_number {
@@ -25,8 +25,8 @@ typedef struct cleave_reduce_desc {
     cleave_reduction operation;
     /* An element may hold several, as a float3 does; all of them count. */
     cleave_number type;
-    /* For CLEAVE_DOT: an array of the same shape and element size, or the same array. If both are
-     * tiled they must be cut alike. */
+    /* For CLEAVE_REDUCE_DOT: an array of the same shape and element size, or the same array. If
+     * both are tiled they must be cut alike. */
     cleave_array *other;
     const cleave_box *box; /* default: all */
     /* With a ticket the call returns at once, and the result is written before the ticket is done.
@@ -40,6 +40,7 @@ typedef struct cleave_reduce_desc {
 typedef struct cleave_result {
     double value;    /* the exact result, rounded to the nearest double */
     int64_t integer; /* for integer types, its low 64 bits; otherwise 0 */
+    uint64_t reserved[4];
 } cleave_result;
 
 CLEAVE_API cleave_status cleave_array_reduce_sized(cleave_array *array,

@@ -9,6 +9,14 @@ typedef struct cleave_ticket cleave_ticket;
 /* A ticket for everything that was asked of the context so far. */
 CLEAVE_API cleave_status cleave_context_mark(cleave_context *context, cleave_ticket **ticket);
 
+/* Like cleave_context_mark, but no later work starts on a device before it. So the time between two
+ * fences covers all of the work between them. */
+CLEAVE_API cleave_status cleave_context_fence(cleave_context *context, cleave_ticket **ticket);
+
+/* Like cleave_context_mark, but it has no time, and costs the devices nothing. */
+CLEAVE_API cleave_status cleave_context_mark_untimed(cleave_context *context,
+                                                     cleave_ticket **ticket);
+
 CLEAVE_API cleave_status cleave_ticket_wait(cleave_ticket *ticket);
 
 /* Never blocks. */

@@ -28,7 +28,8 @@ typedef struct cleave_tile_desc {
 
     /* The tiles along each axis, numbered with x fastest; tile i is on partition i. Axes left 0
      * are chosen so that few bytes move: in 3D, {1, 1, 0} gives slabs and {1, 0, 0} pencils.
-     * Partitions beyond the product stay empty. */
+     * Partitions beyond the product stay empty. Arrays of one shape that ask for no cuts all get
+     * the same. */
     uint32_t parts[3];
     /* Only the halo's faces are kept current, not its edges and corners. */
     bool star;
@@ -39,8 +40,9 @@ typedef struct cleave_tile_desc {
     /* Or, for an axis whose `parts` is given, the cells of each tile along it. */
     const uint64_t *sizes[3];
     /* Or the cuts of another tiled array, so that the two can be used in one call. The shapes may
-     * differ by up to CLEAVE_MAX_STAGGER on each axis, which the last tiles take up. */
-    const struct cleave_array *like;
+     * differ by up to CLEAVE_MAX_STAGGER on each axis, which the last tiles take up. Its halos
+     * and edges are not taken. */
+    const struct cleave_array *cut_like;
 } cleave_tile_desc;
 
 #endif

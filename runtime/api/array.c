@@ -18,6 +18,8 @@ static cleave_status read_layout(const cleave_array_desc *desc, const char *labe
                     "`%s` has the shape {%" PRIu64 ", %" PRIu64 ", %" PRIu64
                     "}, but only the last axes may be left 0, and not the first",
                     label, shape[0], shape[1], shape[2]);
+    if (shape[1] && !desc->element_size)
+        return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` has rows, so it needs an element_size", label);
     layout->element_size = max_u64(desc->element_size, 1);
     uint64_t bytes = layout->element_size;
     bool overflow = false;
@@ -255,7 +257,7 @@ cleave_status check_cut_alike(const exec_array *a, const exec_array *b)
 {
     if (a->layout.tiles && b->layout.tiles && !tiles_cut_alike(a->layout.tiles, b->layout.tiles))
         return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "`%s` and `%s` are not cut alike: create one with .like set to the other",
+                    "`%s` and `%s` are not cut alike: create one with .cut_like set to the other",
                     a->label, b->label);
     return CLEAVE_OK;
 }

@@ -346,6 +346,7 @@ cleave_status boxes_check_plan(const array_call *call, const plan *steps)
     if (!call->is_fixed || steps->cut.obstacle != SPLIT_WRITES_MEET)
         return CLEAVE_OK;
     return FAIL(CLEAVE_ERROR_ARGUMENT,
-                "each tile stays on its partition, but their writes to `%s` may meet",
+                "each tile stays on its partition, but their writes to `%s` may meet: "
+                "write to a tiled array, and combine its cells with cleave_array_reduce",
                 call->arrays.items[steps->cut.contested_array]->label);
 }

@@ -21,10 +21,10 @@ cleave_status check_partition(const cleave_context *context, size_t index)
 static cleave_status read_when(cleave_when wish, const char *field, setting variable,
                                cleave_when *when)
 {
-    if ((unsigned)wish > CLEAVE_NEVER)
+    if ((unsigned)wish > CLEAVE_WHEN_NEVER)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the context's `%s` is %d, but must be a cleave_when",
                     field, (int)wish);
-    *when = wish ? wish : (cleave_when)(CLEAVE_WHERE_IT_PAYS + setting_choice(variable));
+    *when = wish ? wish : (cleave_when)(CLEAVE_WHEN_AUTO + setting_choice(variable));
     return CLEAVE_OK;
 }
 

@@ -1,13 +1,23 @@
+#include "api/each.h"
+
 #include "api/balance/balance.h"
 #include "api/boxes.h"
+#include "api/module.h"
 
 #include <string.h>
 
 static const size_t MOST_USER_BYTES = 1 << 20;
 
+typedef struct variable_access {
+    const cleave_array *variable;
+    cleave_access access;
+} variable_access;
+
 typedef struct each_job {
     array_call call;
     cleave_each_desc desc;
+    /* The other variables still hold their first values on every partition, and may be read. */
+    ARENA_LIST(variable_access) variables;
 } each_job;
 
 /* The calls of the function that make up one piece. */
@@ -18,11 +28,24 @@ typedef struct visit {
     cleave_device_properties device;
     cleave_part parts[MOST_BOXES_OF_A_PIECE];
     size_t part_count;
+    const variable_access *variables;
+    size_t variable_count;
 } visit;
+
+static _Thread_local const visit *current_visit;
+
+cleave_access each_variable_access(const cleave_array *variable)
+{
+    for (size_t i = 0; i < current_visit->variable_count; i++)
+        if (current_visit->variables[i].variable == variable)
+            return current_visit->variables[i].access;
+    return CLEAVE_ACCESS_READ;
+}
 
 static cleave_status run_visit(void *data, lane *queue)
 {
     visit *work = data;
+    current_visit = work;
     for (size_t i = 0; i < work->part_count; i++) {
         work->parts[i].stream = queue->stream;
         error_record("it gave no reason");
@@ -73,6 +96,9 @@ static void make_visit(void *user, const plan_piece *piece, command *work)
     data->user = desc->user_size ? arena_copy(memory, desc->user, desc->user_size, 1) : desc->user;
     data->label = arena_text(memory, label_of(desc), strnlen(label_of(desc), ARRAY_LABEL_BYTES));
     data->device = properties_of(core->partitions[piece->partition].slice);
+    data->variable_count = job->variables.count;
+    if (data->variable_count)
+        data->variables = arena_copy(memory, job->variables.items, data->variable_count, sizeof *data->variables);
     cell_box boxes[MOST_BOXES_OF_A_PIECE];
     cleave_phase phase = CLEAVE_PHASE_ALL;
     data->part_count = boxes_of_piece(call, &piece->blocks, boxes, &phase);
@@ -109,7 +135,28 @@ static cleave_status read_arrays(each_job *job, size_t arg_size)
         TRY(call_declare(&job->call, arg));
         balance_note_tiles_seen(arg->array);
     }
-    return boxes_arrange(&job->call, desc->apart ? TILES_IN_PHASES : TILES_WHOLE);
+    return boxes_arrange(&job->call, desc->hides_exchange ? TILES_IN_PHASES : TILES_WHOLE);
+}
+
+static void note_variable(each_job *job, const cleave_array *variable)
+{
+    unsigned access = 0;
+    for (size_t i = 0; i < job->desc.arg_count; i++)
+        if (job->desc.args[i].array == variable)
+            access |= job->desc.args[i].access;
+    if (access || variable->written_in_call)
+        ARENA_PUSH(&job->call.scratch, &job->variables,
+                   (variable_access){variable, (cleave_access)access});
+}
+
+static cleave_status note_variables(each_job *job)
+{
+    for (const cleave_module *module = LIST_FIRST(&job->call.context->modules); module;
+         module = LIST_NEXT(module, link))
+        for (uint32_t i = 0; i < module->parsed->variable_count; i++)
+            if (module->variables[i])
+                note_variable(job, module->variables[i]);
+    return job->call.scratch.failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
 }
 
 static cleave_status enqueue(each_job *job, size_t arg_size, call_ticket *stub)
@@ -124,6 +171,7 @@ static cleave_status enqueue(each_job *job, size_t arg_size, call_ticket *stub)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "its state belongs to another context");
     TRY(balance_before_launch(job->call.context));
     TRY(read_arrays(job, arg_size));
+    TRY(note_variables(job));
     exec_call call = {.arrays = job->call.arrays.items,
                       .make_piece = make_visit,
                       .user = job,

@@ -87,6 +87,7 @@ static cleave_status create(cleave_module *module, size_t index)
         .name = ptx_display_name(function->name),
         .handles = ARENA_NEW(memory, backend_kernel *, module->context->core.partition_count),
         .why_not_shifted = module->shifted ? module->shifted->why_not[index] : NULL,
+        .view_element_bytes = ARENA_NEW(memory, uint8_t, function->param_count),
         .parameter_offsets = ARENA_NEW(memory, uint32_t, function->param_count + PTX_SHIFT_PARAMS)};
     kernel.shifted = module->shifted && !kernel.why_not_shifted;
     for (size_t i = 0; i < REMEMBERED_MASKS; i++)
@@ -94,6 +95,7 @@ static cleave_status create(cleave_module *module, size_t index)
     if (memory->failed)
         return FAIL_NO_HOST_MEMORY();
     lay_out_parameters(&kernel);
+    kernel_note_view_types(&kernel);
     TRY(ptx_kernel_traits(module->parsed, function, &kernel.traits));
     TRY(find_or_put_off(&kernel));
     module->kernels[index] = arena_copy(memory, &kernel, 1, sizeof kernel);
@@ -142,6 +144,7 @@ void kernel_release(cleave_kernel *kernel)
         ptx_pointers_destroy(kernel->pointers[i]);
     for (size_t i = 0; i < LAUNCH_SIZES; i++)
         payoff_release(kernel->histories[i]);
+    ptx_pointers_destroy(kernel->variable_uses);
     infer_memo_destroy(kernel->memo);
     infer_program_destroy(kernel->program);
 }

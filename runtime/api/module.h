@@ -45,6 +45,11 @@ struct cleave_kernel {
     const char *why_not_shifted;
     bool shifted;
 
+    /* For each parameter: the bytes of the number that it is a view of, or 0. */
+    uint8_t *view_element_bytes;
+    /* What it may do with each of the module's variables, once cleave_part_launch has asked. */
+    _Atomic(ptx_pointers *) variable_uses;
+
     /* With those that shifting adds. */
     uint32_t *parameter_offsets;
     uint32_t parameter_count;
@@ -73,6 +78,8 @@ struct cleave_kernel {
 /* Valid until the next call for this kernel. */
 cleave_status kernel_pointers(cleave_kernel *kernel, const uint64_t *mask,
                               const ptx_pointers **pointers);
+/* Fills in its view_element_bytes. */
+void kernel_note_view_types(cleave_kernel *kernel);
 void kernel_release(cleave_kernel *kernel);
 
 static inline bool is_kernel(const ptx_function *function)

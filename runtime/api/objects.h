@@ -54,6 +54,7 @@ struct cleave_array {
     uint64_t written_in_call;
     uint32_t unsettled_launches; /* above 0 while it may lie as older shares had it */
     bool tiles_follow_shares;
+    bool has_default_cuts;
     void *edge_constants[3]; /* of a tiled array: each an element, or NULL */
     array_rest rest;
     TAILQ_ENTRY(cleave_array) awake_link;

@@ -5,10 +5,11 @@
 static cleave_status check_partner(const cleave_array *array, const cleave_reduce_desc *desc)
 {
     const exec_array *first = &array->base;
-    if ((desc->operation == CLEAVE_DOT) != (desc->other != NULL))
-        return FAIL(CLEAVE_ERROR_ARGUMENT,
-                    "a reduction of `%s` takes an `other` array if it is CLEAVE_DOT, and only then",
-                    first->label);
+    if ((desc->operation == CLEAVE_REDUCE_DOT) != (desc->other != NULL))
+        return FAIL(
+            CLEAVE_ERROR_ARGUMENT,
+            "a reduction of `%s` takes an `other` array if it is CLEAVE_REDUCE_DOT, and only then",
+            first->label);
     if (!desc->other)
         return CLEAVE_OK;
     const exec_array *second = &desc->other->base;
@@ -22,7 +23,7 @@ static cleave_status check_partner(const cleave_array *array, const cleave_reduc
 static cleave_status check(const cleave_array *array, const cleave_reduce_desc *desc)
 {
     const exec_array *first = &array->base;
-    if (desc->operation < CLEAVE_SUM || desc->operation > CLEAVE_DOT ||
+    if (desc->operation < CLEAVE_REDUCE_SUM || desc->operation > CLEAVE_REDUCE_DOT ||
         desc->type < CLEAVE_FLOAT32 || desc->type > CLEAVE_UINT64)
         return FAIL(CLEAVE_ERROR_ARGUMENT,
                     "a reduction of `%s` has the operation %d and the type %d, but needs a "

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+static const char VIEW[] = "cleave::view<";
+
 size_t cleave_module_kernel_count(const cleave_module *module)
 {
     size_t count = 0;
@@ -113,11 +115,10 @@ static bool is_one_of(const char *type, const char *const *names)
 static cleave_arg_kind kind_of(const ptx_variable *parameter, const char *type)
 {
     static const char *const floats[] = {"float", "double", NULL};
-    static const char view[] = "cleave::view<";
     size_t length = strlen(type);
     bool is_pointer = (length && strchr("*&", type[length - 1])) || strstr(type, "(*)");
     if (parameter->is_array)
-        return strstr(type, view) == type && parameter->size == sizeof(cleave_view)
+        return strstr(type, VIEW) == type && parameter->size == sizeof(cleave_view)
                    ? CLEAVE_ARG_ARRAY
                    : CLEAVE_ARG_BYTES;
     if (is_pointer && parameter->size == sizeof(void *))
@@ -149,4 +150,38 @@ cleave_status cleave_kernel_parameter_sized(const cleave_kernel *kernel, size_t 
     memcpy(found.type, type, min_u64(strlen(type), sizeof found.type - 1));
     write_sized(info, info_size, &found, sizeof found);
     return CLEAVE_OK;
+}
+
+static uint8_t element_bytes_of_view(const char *type)
+{
+    static const struct {
+        const char *name;
+        uint8_t bytes;
+    } numbers[] = {{"bool", 1},  {"char", 1},   {"short", 2},     {"int", 4},
+                   {"float", 4}, {"double", 8}, {"long long", 8}, {"long", 8}};
+    if (strstr(type, VIEW) != type)
+        return 0;
+    type += strlen(VIEW);
+    if (strstr(type, "unsigned ") == type || strstr(type, "signed ") == type)
+        type = strchr(type, ' ') + 1;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        const size_t length = strlen(numbers[i].name);
+        if (strncmp(type, numbers[i].name, length) == 0 &&
+            is_one_of(type + length, (const char *[]){">", " const>", NULL}))
+            return numbers[i].bytes;
+    }
+    return 0;
+}
+
+void kernel_note_view_types(cleave_kernel *kernel)
+{
+    const ptx_function *function = kernel->function;
+    for (uint32_t i = 0; i < function->param_count; i++) {
+        if (function->params[i].size != sizeof(cleave_view))
+            continue;
+        demangled source;
+        demangle(function->name, &source);
+        kernel->view_element_bytes[i] =
+            element_bytes_of_view(cut_out_type(&source, i, function->param_count));
+    }
 }

@@ -91,9 +91,9 @@ static cleave_status read_weights(const engine *core, const double *given, const
 
 static cleave_status check_model(const cleave_tile_desc *desc, const cleave_array *array)
 {
-    const exec_array *model = &desc->like->base;
+    const exec_array *model = &desc->cut_like->base;
     const char *label = array->base.label;
-    if (desc->like->context != array->context || !model->layout.tiles)
+    if (desc->cut_like->context != array->context || !model->layout.tiles)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "`%s` is to be cut like `%s`, which %s", label,
                     model->label,
                     model->layout.tiles ? "belongs to another context" : "is not tiled");
@@ -168,14 +168,39 @@ static cleave_status keep_constants(cleave_array *array, const cleave_tile_desc 
     return CLEAVE_OK;
 }
 
+/* The best cuts depend on the halo, but arrays of one shape are likely to meet in a call. */
+static const cleave_array *find_default_model(const cleave_array *array)
+{
+    const engine *core = &array->context->core;
+    const uint64_t *shape = array->base.layout.shape;
+    for (size_t i = 0; i < core->array_count; i++) {
+        const cleave_array *other = (const cleave_array *)core->arrays[i];
+        if (other->has_default_cuts &&
+            memcmp(other->base.layout.shape, shape, 3 * sizeof *shape) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+static bool asks_for_cuts(const cleave_tile_desc *desc)
+{
+    bool asks = desc->cut_like || desc->weights;
+    for (int axis = 0; axis < 3; axis++)
+        asks = asks || desc->parts[axis] || desc->sizes[axis];
+    return asks;
+}
+
 cleave_status array_choose_tiles(cleave_array *array, const cleave_tile_desc *desc)
 {
     tile_layout halo;
     TRY(read_halo(desc, &array->base, &halo));
-    if (desc->like) {
+    if (desc->cut_like)
         TRY(check_model(desc, array));
-        array->base.layout.tiles = cut_like(desc->like->base.layout.tiles, &halo);
-        array->tiles_follow_shares = desc->like->tiles_follow_shares;
+    const cleave_array *model = asks_for_cuts(desc) ? desc->cut_like : find_default_model(array);
+    array->has_default_cuts = !asks_for_cuts(desc);
+    if (model) {
+        array->base.layout.tiles = cut_like(model->base.layout.tiles, &halo);
+        array->tiles_follow_shares = model->tiles_follow_shares;
     } else {
         TRY(cut_by_weights(array, desc, &halo));
     }

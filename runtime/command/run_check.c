@@ -127,6 +127,9 @@ static bool judge_library(const char *name, const char *path, void *user)
     search *state = user;
     if (starts_with(name, "libcudart.") || starts_with(name, "libcudart-"))
         return judge_cudart(state, name);
+    static const cause_text ported = {"uses cleave itself", "Start it without `cleave run`"};
+    if (starts_with(name, "libcleave."))
+        return blame(state, NULL, ported, NULL);
     /* Knowing these by name spares reading their gigabytes. */
     if (library_launches_kernels(name))
         return suspect(state, NULL, CAUSE_CUDA_LIBRARY, name);

@@ -69,8 +69,8 @@ static cleave_status open_contexts(selftest *test, const char *selector)
     if (status != CLEAVE_OK)
         return status;
     return cleave_context_create(&(cleave_context_desc){.devices = selector,
-                                                        .overlap = CLEAVE_ALWAYS,
-                                                        .replay = CLEAVE_ALWAYS},
+                                                        .overlap = CLEAVE_WHEN_ALWAYS,
+                                                        .replay = CLEAVE_WHEN_ALWAYS},
                                  &test->contexts[AS_IN_A_LOOP]);
 }
 

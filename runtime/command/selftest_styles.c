@@ -106,7 +106,7 @@ static cleave_status step_each(const trial *run)
                                                          .user_size = sizeof copy,
                                                          CLEAVE_ARGS(CLEAVE_READS(run->in),
                                                                      CLEAVE_WRITES(run->out)),
-                                                         .apart = true});
+                                                         .hides_exchange = true});
 }
 
 /* The result goes into a cell, from which it spreads. */
@@ -116,7 +116,8 @@ static cleave_status step_reduced(const trial *run)
     cleave_status status = step_declared(run);
     if (status == CLEAVE_OK)
         status = cleave_array_reduce(
-            run->out, &(cleave_reduce_desc){CLEAVE_DOT, CLEAVE_UINT32, .other = run->in}, &dot);
+            run->out, &(cleave_reduce_desc){CLEAVE_REDUCE_DOT, CLEAVE_UINT32, .other = run->in},
+            &dot);
     if (status != CLEAVE_OK)
         return status;
     return cleave_array_fill_with(run->out, &(uint32_t){(uint32_t)dot.integer},

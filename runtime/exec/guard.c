@@ -74,7 +74,7 @@ static void describe_cell_of_tile(const guarded_array *array, uint64_t address, 
                 : min_i64(row / rows, array->tile.stored.high[2] - array->tile.stored.low[2] - 1);
     const int64_t *low = array->tile.stored.low;
     snprintf(words, room,
-             "at cell (%" PRId64 ",%" PRId64 ",%" PRId64 "), outside its declared reach",
+             "at cell (%" PRId64 ",%" PRId64 ",%" PRId64 "), outside its halo or declared reach",
              low[0] + divide_floor(offset - row * (int64_t)place.row - margin, element),
              low[1] + row - plane * rows, low[2] + plane);
 }

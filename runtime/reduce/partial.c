@@ -144,7 +144,7 @@ static cleave_result finish_extreme(const reduce_partial *partial, cleave_number
         uint64_t key_of_zero = reduce_is_signed(type) ? sign : 0;
         bool negative = key < key_of_zero;
         uint64_t magnitude = negative ? key_of_zero - key : key - key_of_zero;
-        return (cleave_result){nearest_to_word(negative, magnitude, 0),
+        return (cleave_result){.value = nearest_to_word(negative, magnitude, 0),
                                (int64_t)(key - key_of_zero)};
     }
     bool no_numbers = least_key > partial->greatest_key;
@@ -158,8 +158,8 @@ static cleave_result finish_extreme(const reduce_partial *partial, cleave_number
 void reduce_finish(const reduce_partial *partial, cleave_reduction operation, cleave_number type,
                    cleave_result *result)
 {
-    if (operation == CLEAVE_MIN || operation == CLEAVE_MAX)
-        *result = finish_extreme(partial, type, operation == CLEAVE_MIN);
+    if (operation == CLEAVE_REDUCE_MIN || operation == CLEAVE_REDUCE_MAX)
+        *result = finish_extreme(partial, type, operation == CLEAVE_REDUCE_MIN);
     else
-        *result = finish_sum(*partial, type, operation == CLEAVE_DOT ? 2 : 1);
+        *result = finish_sum(*partial, type, operation == CLEAVE_REDUCE_DOT ? 2 : 1);
 }

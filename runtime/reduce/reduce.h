@@ -15,10 +15,10 @@ cleave_status reducer_open(const backend *ops, backend_port *port, reducer **ope
 /* Its work must have ended. Accepts NULL. */
 void reducer_close(reducer *self);
 
-/* Reduces the `to` ends of the items, or for CLEAVE_DOT their products with the `from` ends, and
- * writes a whole reduce_partial at `partial_address`: memory of allocate_host, aligned to 8 bytes.
- * Runs, addresses and strides are multiples of the number's size. There may be no items, and they
- * need not outlive the call. All of a reducer's calls name the same stream. */
+/* Reduces the `to` ends of the items, or for CLEAVE_REDUCE_DOT their products with the `from` ends,
+ * and writes a whole reduce_partial at `partial_address`: memory of allocate_host, aligned to 8
+ * bytes. Runs, addresses and strides are multiples of the number's size. There may be no items, and
+ * they need not outlive the call. All of a reducer's calls name the same stream. */
 cleave_status reducer_enqueue(reducer *self, backend_stream *stream, cleave_reduction operation,
                               cleave_number type, const strided_copy *items, size_t count,
                               uint64_t partial_address);

@@ -89,9 +89,9 @@ static cleave_status find_kernel(reducer *self, cleave_reduction operation, clea
                                  const reduce_kernel **found)
 {
     kernel_kind kind = EXTREMES;
-    if (operation == CLEAVE_SUM)
+    if (operation == CLEAVE_REDUCE_SUM)
         kind = reduce_is_float(type) ? SUM_FLOAT : SUM_INTEGER;
-    else if (operation == CLEAVE_DOT)
+    else if (operation == CLEAVE_REDUCE_DOT)
         kind = reduce_is_float(type) ? DOT_FLOAT : DOT_INTEGER;
     bool wide = reduce_number_bytes(type) == sizeof(uint64_t);
 
@@ -229,7 +229,7 @@ cleave_status reducer_list_launches(reducer *self, cleave_reduction operation, c
                                     const strided_copy *items, size_t count,
                                     uint64_t partial_address, reduce_launch_fn launch, void *user)
 {
-    gathering next = {.arrays = operation == CLEAVE_DOT ? 2 : 1,
+    gathering next = {.arrays = operation == CLEAVE_REDUCE_DOT ? 2 : 1,
                       .number_bytes = reduce_number_bytes(type),
                       .batch = {.accumulator = self->accumulator,
                                 .is_signed = reduce_is_signed(type),

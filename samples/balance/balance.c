@@ -80,8 +80,8 @@ int main(int argc, char **argv)
     }
     cleave_result sum;
     check(cleave_array_reduce(
-        u[3 * steps % 2], &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_FLOAT32},
-        &sum));
+        u[3 * steps % 2],
+        &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_FLOAT32}, &sum));
     printf("the sum is %.17g\n", sum.value);
     cleave_context_destroy(context);
     return 0;

@@ -40,9 +40,9 @@ int main()
     cleave_array_desc desc = {.shape = {3000000}, .element_size = sizeof(double)};
     check(cleave_context_create(nullptr, &context));
     check(cleave_array_create(context, &desc, &numbers));
-    check(cleave_each(context, {.function = launch, CLEAVE_ARGS(CLEAVE_WRITES(numbers))}));
+    check(cleave_each(context, {.function = launch}, CLEAVE_WRITES(numbers)));
 
-    cleave_reduce_desc sum = {.operation = CLEAVE_SUM, .type = CLEAVE_FLOAT64};
+    cleave_reduce_desc sum = {.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_FLOAT64};
     cleave_result total;
     check(cleave_array_reduce(numbers, &sum, &total));
     std::printf("the sum is %.0f on %s\n", total.value, cleave_context_description(context));

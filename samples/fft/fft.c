@@ -53,7 +53,9 @@ int main(void)
     for (int pass = 0; pass < 2; pass++) /* two transforms multiply a constant row by its length */
         check(cleave_each(context, &fft));
     cleave_result sum;
-    check(cleave_array_reduce(u, &(cleave_reduce_desc){CLEAVE_SUM, .type = CLEAVE_FLOAT32}, &sum));
-    printf("the mean is %.2f on %s\n", sum.value / (256 * 1000), cleave_context_description(context));
+    check(cleave_array_reduce(u, &(cleave_reduce_desc){CLEAVE_REDUCE_SUM, .type = CLEAVE_FLOAT32},
+                              &sum));
+    printf("the mean is %.2f on %s\n", sum.value / (256 * 1000),
+           cleave_context_description(context));
     cleave_context_destroy(context); /* and the plans, each on its own GPU */
 }

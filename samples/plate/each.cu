@@ -70,8 +70,7 @@ int main(int argc, char **argv)
     check(cleave_array_upload(in, plate.data()));
 
     for (int step = 0; step < 20; step++) {
-        check(cleave_each(
-            context, {.function = step_tile, CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out))}));
+        check(cleave_each(context, {.function = step_tile}, CLEAVE_READS(in), CLEAVE_WRITES(out)));
         std::swap(in, out);
     }
 

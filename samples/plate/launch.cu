@@ -48,13 +48,9 @@ int main(int argc, char **argv)
     check(cleave_array_create(context, &desc, &out));
     check(cleave_array_upload(in, plate.data()));
 
-    unsigned blocks = (n + 15) / 16;
+    int blocks = (n + 15) / 16;
     for (int step = 0; step < 20; step++) {
-        cleave_launch_desc launch = {
-            .grid = {blocks, blocks},
-            .block = {16, 16},
-            CLEAVE_ARGS(CLEAVE_ARRAY(in), CLEAVE_ARRAY(out), CLEAVE_VALUE(n))};
-        check(cleave_launch(kernel, launch));
+        check(cleave_launch(kernel, cleave_grid({blocks, blocks}, {16, 16}), in, out, n));
         std::swap(in, out);
     }
 

@@ -20,8 +20,8 @@ static bool settle_colours(job *work, simulation *run)
     if (posed->equation != EQUATION_HEAT || work->record.has_colour_range)
         return true;
     const cleave_number type = posed->is_double ? CLEAVE_FLOAT64 : CLEAVE_FLOAT32;
-    const cleave_reduce_desc find_least = {.operation = CLEAVE_MIN, .type = type},
-                             find_greatest = {.operation = CLEAVE_MAX, .type = type};
+    const cleave_reduce_desc find_least = {.operation = CLEAVE_REDUCE_MIN, .type = type},
+                             find_greatest = {.operation = CLEAVE_REDUCE_MAX, .type = type};
     cleave_result least, greatest;
     if (!SUCCEEDS(cleave_array_reduce(simulation_field(run), &find_least, &least)) ||
         !SUCCEEDS(cleave_array_reduce(simulation_field(run), &find_greatest, &greatest)))

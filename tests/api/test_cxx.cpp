@@ -1,56 +1,77 @@
-// The headers and the argument macros, as host code in a .cu or .cpp file uses them.
+// The C++ forms of the calls, as host code in a .cu or .cpp file uses them.
 #include <cleave/cleave.h>
 
 #include "kernels_ptx.h"
 
+#include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
-static cleave_status launch_by_name(cleave_kernel *sum, cleave_array *in, cleave_array *out,
-                                    int count)
+#define EXPECT(condition) expect(condition, #condition)
+#define OK(call) EXPECT((call) == CLEAVE_OK)
+
+static void expect(bool holds, const char *what)
 {
-    const cleave_launch_desc first = {
-        .grid = {24},
-        .block = {128},
-        CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out), CLEAVE_VALUE(count), CLEAVE_VALUE(0))};
-    const cleave_launch_desc second = {.grid = {24},
-                                       .block = {128},
-                                       CLEAVE_ARGS(CLEAVE_READS(out, .reach = {1}),
-                                                   CLEAVE_WRITES(in), CLEAVE_VALUE(count),
-                                                   CLEAVE_VALUE(1))};
-    cleave_status status = cleave_launch(sum, first);
-    return status == CLEAVE_OK ? cleave_launch(sum, &second) : status;
+    if (!holds) {
+        std::fprintf(stderr, "%s does not hold (%s)\n", what, cleave_error_message());
+        std::exit(1);
+    }
 }
+
+struct like_dim3 {
+    unsigned x, y, z;
+};
 
 int main()
 {
     const int count = 3000;
     std::vector<int> values(count, 4);
-    cleave_context_desc context_desc = {};
-    context_desc.devices = "cpu:3";
-    cleave_module_desc module_desc = {};
-    module_desc.ptx = kernels_ptx;
-    cleave_array_desc array_desc = {"values", {count}, sizeof(int), nullptr};
     cleave_context *context = nullptr;
     cleave_module *module = nullptr;
     cleave_kernel *sum = nullptr;
-    cleave_array *in = nullptr;
-    cleave_array *out = nullptr;
+    cleave_array *a = nullptr, *b = nullptr, *tiled = nullptr;
+    OK(cleave_context_create({.devices = "cpu:3"}, &context));
+    OK(cleave_module_create(context, {.ptx = kernels_ptx}, &module));
+    OK(cleave_module_kernel(module, "window_sum", &sum));
+    const cleave_array_desc line = {.shape = {count}, .element_size = sizeof(int)};
+    OK(cleave_array_create(context, line, &a));
+    OK(cleave_array_create(context, line, &b));
+    OK(cleave_array_upload(a, values.data()));
+
     cleave_launch_report report = {};
-    bool failed =
-        cleave_context_create(&context_desc, &context) ||
-        cleave_module_create(context, &module_desc, &module) ||
-        cleave_module_kernel(module, "window_sum", &sum) ||
-        cleave_array_create(context, &array_desc, &in) ||
-        cleave_array_create(context, &array_desc, &out) || cleave_array_upload(in, values.data()) ||
-        cleave_launch(sum, {.grid = {24},
-                            .block = {128},
-                            CLEAVE_ARGS(CLEAVE_READS(in, .reach = {2}), CLEAVE_WRITES(out),
-                                        CLEAVE_VALUE(count), CLEAVE_VALUE(2)),
-                            .report = &report}) ||
-        launch_by_name(sum, out, in, count) || cleave_array_download(out, values.data());
+    OK(cleave_launch(sum, {.grid = {24}, .block = {128}, .report = &report},
+                     CLEAVE_READS(a, .reach = {2}), CLEAVE_WRITES(b), count, 2));
+    EXPECT(report.pieces == 3);
+    const cleave_launch_desc kept = cleave_grid((count + 127) / 128, like_dim3{128, 1, 1});
+    OK(cleave_launch(sum, kept, b, a, count, 0));
+    OK(cleave_launch(sum, kept, a, b, CLEAVE_VALUE(count), 1));
+    OK(cleave_array_download(b, values.data()));
+    EXPECT(values[0] == 12 + 16 && values[count / 3] == 3 * 20);
+
+    EXPECT(cleave_launch(sum, kept, a, b, count, 1.0F) == CLEAVE_ERROR_ARGUMENT);
+    EXPECT(cleave_launch(sum, cleave_grid({24, 1 + (1LL << 32)}, 128), a, b, count, 1) ==
+           CLEAVE_ERROR_ARGUMENT);
+    OK(cleave_launch(sum, kept, nullptr, nullptr, 0, 0));
+    char *text = nullptr;
+    OK(cleave_explain(sum, kept, &text, a, b, count, 1));
+    EXPECT(strstr(text, "window_sum"));
+    std::free(text);
+
+    OK(cleave_array_create(context, line, {.halo = {1}}, &tiled));
+    std::atomic<int> visits(0);
+    OK(cleave_each(
+        context,
+        [&](const cleave_part *part) {
+            visits++;
+            for (int64_t x = 0; x < part->box.size[0]; x++)
+                static_cast<int *>(part->views[0].data)[x] = 2;
+            return CLEAVE_OK;
+        },
+        CLEAVE_WRITES(tiled)));
+    EXPECT(visits == 3);
+    cleave_result total;
+    OK(cleave_array_reduce(tiled, {CLEAVE_REDUCE_SUM, CLEAVE_INT32}, &total));
+    EXPECT(total.integer == 2 * count);
     cleave_context_destroy(context);
-    if (failed)
-        std::fprintf(stderr, "%s\n", cleave_error_message());
-    return failed || report.pieces != 3 || values[0] != 12 + 16 || values[count / 3] != 3 * 20;
 }

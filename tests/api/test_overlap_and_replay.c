@@ -84,7 +84,7 @@ static void act(rig *plate, action what, unsigned salt, readings *read)
     case REDUCE:
         OK(cleave_array_reduce(
             plate->in,
-            &(cleave_reduce_desc){.operation = salt % 2 ? CLEAVE_SUM : CLEAVE_MAX,
+            &(cleave_reduce_desc){.operation = salt % 2 ? CLEAVE_REDUCE_SUM : CLEAVE_REDUCE_MAX,
                                   .type = CLEAVE_UINT32,
                                   .ticket = salt % 3 ? &ticket : NULL},
             &read->sums[read->count++]));
@@ -121,8 +121,8 @@ static void random_loops_give_one_devices_bytes(void **state)
     for (unsigned seed = 0; seed < (test_on_gpu() ? 48U : 12U); seed++) {
         cleave_context_desc desc = {.transfers =
                                         seed % 4 < 3 ? CLEAVE_ROUTE_AUTO : CLEAVE_ROUTE_STAGED,
-                                    .overlap = seed % 3 ? CLEAVE_ALWAYS : CLEAVE_NEVER,
-                                    .replay = seed % 5 ? CLEAVE_ALWAYS : CLEAVE_NEVER};
+                                    .overlap = seed % 3 ? CLEAVE_WHEN_ALWAYS : CLEAVE_WHEN_NEVER,
+                                    .replay = seed % 5 ? CLEAVE_WHEN_ALWAYS : CLEAVE_WHEN_NEVER};
         rig plate;
         rig reference;
         rig_open(&plate, test_context_with(2 + seed % 7 / 2, desc), NULL);
@@ -134,8 +134,9 @@ static void random_loops_give_one_devices_bytes(void **state)
             assert_int_equal(found->sums[i].integer, expected->sums[i].integer);
         assert_rigs_agree(&plate, &reference);
         cleave_stats stats = test_stats(plate.context);
-        assert_int_equal(stats.overlapped_launches > 0, desc.overlap == CLEAVE_ALWAYS);
-        assert_int_equal(stats.replayed_calls > 0, desc.replay == CLEAVE_ALWAYS && test_on_cuda());
+        assert_int_equal(stats.overlapped_launches > 0, desc.overlap == CLEAVE_WHEN_ALWAYS);
+        assert_int_equal(stats.replayed_calls > 0,
+                         desc.replay == CLEAVE_WHEN_ALWAYS && test_on_cuda());
         sum.staged_bytes += stats.staged_bytes;
         rig_close(&plate);
         rig_close(&reference);
@@ -182,7 +183,7 @@ static void long_loops_with_a_changing_scalar_are_replayed(void **state)
     check_long_loop((cleave_context_desc){0}, NULL);
     for (cleave_route route = CLEAVE_ROUTE_AUTO; route <= CLEAVE_ROUTE_STAGED; route++) {
         cleave_context_desc desc = {
-            .transfers = route, .overlap = CLEAVE_ALWAYS, .replay = CLEAVE_ALWAYS};
+            .transfers = route, .overlap = CLEAVE_WHEN_ALWAYS, .replay = CLEAVE_WHEN_ALWAYS};
         check_long_loop(desc, NULL);
         check_long_loop(desc, &(cleave_tile_desc){.halo = {0, 1}, .parts = {1, 0}});
     }
@@ -196,7 +197,7 @@ static void staged_copies_in_one_direction_wait_for_their_buffer(void **state)
     rig plates[2];
     rig_open(&plates[0],
              test_context_with(4, (cleave_context_desc){.transfers = CLEAVE_ROUTE_STAGED,
-                                                        .replay = CLEAVE_ALWAYS}),
+                                                        .replay = CLEAVE_WHEN_ALWAYS}),
              NULL);
     rig_open_reference(&plates[1], NULL);
     for (rig *plate = plates; plate < plates + 2; plate++) {
@@ -218,7 +219,8 @@ static void a_reduction_is_read_a_step_late_with_work_in_flight(void **state)
     (void)state;
     rig plate;
     rig reference;
-    rig_open(&plate, test_context_with(3, (cleave_context_desc){.replay = CLEAVE_ALWAYS}), NULL);
+    rig_open(&plate, test_context_with(3, (cleave_context_desc){.replay = CLEAVE_WHEN_ALWAYS}),
+             NULL);
     rig_open_reference(&reference, NULL);
     rig_stir_often(&plate, 4);
     rig_stir_often(&reference, 4);
@@ -226,7 +228,7 @@ static void a_reduction_is_read_a_step_late_with_work_in_flight(void **state)
         cleave_ticket *ticket = NULL;
         cleave_result sum;
         cleave_result expected;
-        cleave_reduce_desc desc = {.operation = CLEAVE_SUM, .type = CLEAVE_UINT32};
+        cleave_reduce_desc desc = {.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32};
         OK(cleave_array_reduce(reference.in, &desc, &expected));
         desc.ticket = &ticket;
         OK(cleave_array_reduce(plate.in, &desc, &sum));

@@ -172,7 +172,7 @@ static void tiles_follow_until_they_are_seen_and_then_only_when_asked(void **sta
     uneven_rig rig = rig_create(context, NX, NY, true);
     void *values = test_new_bytes(2, (size_t)(NY + 1) * ROW_BYTES);
     cleave_array *staggered =
-        tiled_array(context, NY + 1, (cleave_tile_desc){.like = rig.fields[0]}, values);
+        tiled_array(context, NY + 1, (cleave_tile_desc){.cut_like = rig.fields[0]}, values);
     cleave_array *weighted = tiled_array(
         context, NY, (cleave_tile_desc){.parts = {1, 2}, .weights = LIST(3, 7)}, values);
     OK(SET(context, .shares = LIST(1, 4), .count = 2));
@@ -250,10 +250,11 @@ static void constant_edges_outlive_a_new_cut(void **state)
     cleave_context *context = test_context(2);
     uneven_rig rig = rig_create(context, NX, NY, true);
     uint32_t outside = 7;
-    cleave_array *in = tiled_array(
-        context, NY,
-        (cleave_tile_desc){.like = rig.fields[0], .halo = {0, 1}, .constants = {NULL, &outside}},
-        NULL);
+    cleave_array *in =
+        tiled_array(context, NY,
+                    (cleave_tile_desc){
+                        .cut_like = rig.fields[0], .halo = {0, 1}, .constants = {NULL, &outside}},
+                    NULL);
     outside = 0;
     OK(cleave_array_fill(in, &outside));
     OK(SET(context, .shares = LIST(1, 4), .count = 2));

@@ -65,9 +65,9 @@ static void a_wrong_guess_is_corrected_once(void **state)
 {
     (void)state;
     for (uint64_t variant = 0; variant < 4; variant++) {
-        cleave_context_desc desc = {.transfers =
-                                        variant == 1 ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO,
-                                    .overlap = variant == 2 ? CLEAVE_ALWAYS : CLEAVE_NEVER};
+        cleave_context_desc desc = {
+            .transfers = variant == 1 ? CLEAVE_ROUTE_STAGED : CLEAVE_ROUTE_AUTO,
+            .overlap = variant == 2 ? CLEAVE_WHEN_ALWAYS : CLEAVE_WHEN_NEVER};
         uneven_rig rig = rig_create(context_on(MISJUDGED, desc, variant), NX, NY, variant == 3);
         assert_shares(rig.context, LIST(0.586, 0.414), 0.001);
         rig_step(&rig, 20);
@@ -155,7 +155,7 @@ static void functions_are_timed_and_get_new_tiles_when_they_ask(void **state)
                        &(cleave_each_desc){.function = spread_in_tile,
                                            .user = &rig.kernel,
                                            .user_size = sizeof(cleave_kernel *),
-                                           .apart = step % 2,
+                                           .hides_exchange = step % 2,
                                            CLEAVE_ARGS(CLEAVE_READS(rig.fields[0]),
                                                        CLEAVE_WRITES(rig.fields[1]))}));
     OK(cleave_array_tile(rig.fields[0], 0, &tile));

@@ -49,7 +49,7 @@ static cleave_status the_other_calls(cleave_context *context)
     STEP(cleave_host_allocate(context, COUNT_OF_VALUES * sizeof *pinned, (void **)&pinned));
     STEP(cleave_array_fill(array, &(int){7}));
     STEP(cleave_array_reduce(
-        array, &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_INT32}, &sum));
+        array, &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_INT32}, &sum));
     assert_true(status != CLEAVE_OK || sum.integer == 7 * COUNT_OF_VALUES);
     STEP(cleave_array_lend(array, CLEAVE_ACCESS_UPDATE, NULL, &lent));
     STEP(cleave_array_return(array));

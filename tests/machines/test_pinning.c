@@ -29,7 +29,7 @@ static void small_transfers_and_reductions_pin_little(void **state)
     cleave_result sum;
     assert_array_holds(array, &(int){7});
     OK(cleave_array_reduce(
-        array, &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_INT32}, &sum));
+        array, &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_INT32}, &sum));
     assert_int_equal(sum.integer, 7);
     assert_int_equal(cleave_sim_live_objects().pinned_bytes, 256 * KIB * 3);
     cleave_context_destroy(context);

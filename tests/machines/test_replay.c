@@ -7,7 +7,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-static const cleave_context_desc EAGER = {.devices = "all", .replay = CLEAVE_ALWAYS};
+static const cleave_context_desc EAGER = {.devices = "all", .replay = CLEAVE_WHEN_ALWAYS};
 
 static void open_on(rig *plate, const char *amendment, cleave_context_desc desc)
 {
@@ -94,8 +94,8 @@ static void slices_and_staged_edges_are_replayed(void **state)
     open_on(&plate, "",
             (cleave_context_desc){.devices = "slices:3",
                                   .transfers = CLEAVE_ROUTE_STAGED,
-                                  .overlap = CLEAVE_ALWAYS,
-                                  .replay = CLEAVE_ALWAYS});
+                                  .overlap = CLEAVE_WHEN_ALWAYS,
+                                  .replay = CLEAVE_WHEN_ALWAYS});
     rig_hold(&plate);
     rig_stir_often(&plate, 20);
     rig_release(&plate);
@@ -114,7 +114,8 @@ static void queued_reductions_each_keep_their_result(void **state)
     rig plate;
     open_on(&plate, "", EAGER);
     cleave_ticket *ticket = NULL;
-    cleave_reduce_desc desc = {.operation = CLEAVE_SUM, .type = CLEAVE_UINT32, .ticket = &ticket};
+    cleave_reduce_desc desc = {
+        .operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32, .ticket = &ticket};
     rig_stir_often(&plate, 2);
     rig_hold(&plate);
     for (int i = 0; i < ROUNDS; i++) {
@@ -258,7 +259,7 @@ static void graphs_of_loops_that_are_over_make_room_for_later_ones(void **state)
     skip();
 #endif
     rig plate;
-    open_on(&plate, "", (cleave_context_desc){.devices = "share:24", .replay = CLEAVE_ALWAYS});
+    open_on(&plate, "", (cleave_context_desc){.devices = "share:24", .replay = CLEAVE_WHEN_ALWAYS});
     graphs_built_for_a_loop(&plate, 0);
     uint64_t loop = 1;
     /* Of 1, 2, 8 and 32 calls. */

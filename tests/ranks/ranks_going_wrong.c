@@ -66,7 +66,7 @@ static void misbehave(trial *run, cleave_array *pair[2])
     must_exit_in_test = is("exits_in_test");
     if (is("reduces") || is("exits_in_abort") || must_exit_in_test)
         cleave_array_reduce(pair[0],
-                            &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
+                            &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32},
                             &result);
     else if (is("reaches"))
         trial_mix_tiles(run, pair, 2);

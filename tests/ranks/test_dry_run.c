@@ -20,9 +20,9 @@ static void a_rank_exchanges_with_its_neighbours_alone(void **state)
 
     cleave_result own_cells;
     DO(cleave_array_fill(pair[0], &(uint32_t){1}));
-    DO(cleave_array_reduce(pair[0],
-                           &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
-                           &own_cells));
+    DO(cleave_array_reduce(
+        pair[0], &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32},
+        &own_cells));
     assert_int_equal(own_cells.integer, 4 * 4 * 4);
 
     uint32_t values[16 * 16 * 16];

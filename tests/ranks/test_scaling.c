@@ -41,9 +41,9 @@ static uint64_t bytes_of(loop *steps, void (*call)(loop *steps))
 static void sum(loop *steps)
 {
     cleave_result result;
-    DO(cleave_array_reduce(steps->pair[0],
-                           &(cleave_reduce_desc){.operation = CLEAVE_SUM, .type = CLEAVE_UINT32},
-                           &result));
+    DO(cleave_array_reduce(
+        steps->pair[0],
+        &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32}, &result));
 }
 
 static cost cost_of(loop steps, void (*step)(loop *steps))

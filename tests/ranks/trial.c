@@ -90,7 +90,7 @@ void trial_mix_tiles(trial *run, cleave_array *pair[2], int reach)
     DO(cleave_launch(
         trial_kernel(run, "mix_box"),
         &(cleave_launch_desc){.block = {8, 4, 1},
-                              .apart = true,
+                              .hides_exchange = true,
                               CLEAVE_ARGS(CLEAVE_READS(pair[0], .reach = {cells, cells, cells}),
                                           CLEAVE_WRITES(pair[1], .no_halo = true),
                                           CLEAVE_VALUE(reach))}));

@@ -57,7 +57,7 @@ static family random_family(trial *run)
     for (int i = 0; i < ARRAY_COUNT; i++) {
         cleave_tile_desc tiles = random_halo(run, made.reach + stagger);
         if (i > 0 && i < CUT_ALIKE)
-            tiles.like = made.arrays[0];
+            tiles.cut_like = made.arrays[0];
         else
             choose_cut(run, &tiles);
         cleave_array_desc own = i == CUT_ALIKE - 1 ? staggered : desc;
@@ -79,7 +79,7 @@ static void mix(trial *run, const family *all)
         trial_kernel(run, "mix_box"),
         &(cleave_launch_desc){
             .block = {8, 4, 1},
-            .apart = manner == 2,
+            .hides_exchange = manner == 2,
             CLEAVE_ARGS(CLEAVE_READS(all->arrays[in], .reach = {narrowed, narrowed, narrowed}),
                         CLEAVE_WRITES(all->arrays[out], .no_halo = manner > 0),
                         CLEAVE_VALUE(reach))}));

@@ -75,7 +75,7 @@ void tiles_in_own_functions(trial *run)
                        &(cleave_each_desc){.function = mix_part,
                                            .user = &kernel,
                                            .user_size = sizeof(cleave_kernel *),
-                                           .apart = step < 2,
+                                           .hides_exchange = step < 2,
                                            CLEAVE_ARGS(CLEAVE_READS(pair[step % 2]),
                                                        CLEAVE_WRITES(pair[1 - step % 2]))}));
     finish_pair(run, pair);
@@ -87,10 +87,10 @@ void reductions(trial *run)
     cleave_array *pair[2], *whole = trial_array(run, (cleave_array_desc){.shape = {11, 10, 13}});
     make_pair(run, (cleave_tile_desc){.halo = {1, 1, 1}}, 13, pair);
     const cleave_reduce_desc asked[] = {
-        {CLEAVE_SUM, CLEAVE_UINT32, NULL, NULL, NULL},
-        {CLEAVE_MIN, CLEAVE_INT32, .box = &(cleave_box){{9, 8, 11}, {2, 2, 2}}},
-        {CLEAVE_MAX, CLEAVE_UINT32, .box = &(cleave_box){{0}, {0, 1, 1}}},
-        {CLEAVE_DOT, CLEAVE_INT32, .other = whole},
+        {CLEAVE_REDUCE_SUM, CLEAVE_UINT32, NULL, NULL, NULL},
+        {CLEAVE_REDUCE_MIN, CLEAVE_INT32, .box = &(cleave_box){{9, 8, 11}, {2, 2, 2}}},
+        {CLEAVE_REDUCE_MAX, CLEAVE_UINT32, .box = &(cleave_box){{0}, {0, 1, 1}}},
+        {CLEAVE_REDUCE_DOT, CLEAVE_INT32, .other = whole},
     };
     enum {
         COUNT = sizeof asked / sizeof *asked

@@ -117,7 +117,7 @@ static cleave_result sum_of(cleave_number type, const void *first, const void *s
     uint64_t low_bits = 0;
     for (int i = 0; i < 8 && !is_float(type); i++)
         low_bits |= (uint64_t)columns[FRACTION_BYTES + i] << 8 * i;
-    return (cleave_result){nearest_to(columns), (int64_t)low_bits};
+    return (cleave_result){.value = nearest_to(columns), (int64_t)low_bits};
 }
 
 static bool is_less(cleave_number type, number a, number b)
@@ -156,13 +156,13 @@ static cleave_result extreme_of(cleave_number type, const void *numbers, size_t 
             best = next;
     }
     uint64_t bits = best.negative ? 0 - best.magnitude : best.magnitude;
-    return (cleave_result){best.nearest, is_float(type) ? 0 : (int64_t)bits};
+    return (cleave_result){.value = best.nearest, is_float(type) ? 0 : (int64_t)bits};
 }
 
 cleave_result model_reduce(cleave_reduction operation, cleave_number type, const void *first,
                            const void *second, size_t count, uint32_t repeats)
 {
-    if (operation == CLEAVE_MIN || operation == CLEAVE_MAX)
-        return extreme_of(type, first, count, operation == CLEAVE_MIN);
-    return sum_of(type, first, operation == CLEAVE_DOT ? second : NULL, count, repeats);
+    if (operation == CLEAVE_REDUCE_MIN || operation == CLEAVE_REDUCE_MAX)
+        return extreme_of(type, first, count, operation == CLEAVE_REDUCE_MIN);
+    return sum_of(type, first, operation == CLEAVE_REDUCE_DOT ? second : NULL, count, repeats);
 }

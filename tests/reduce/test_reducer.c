@@ -129,7 +129,7 @@ static reduce_partial reduce_divided(test_rng *rng, cleave_reduction operation, 
         for (size_t most = between(rng, 0, MOST_ITEMS); used < most && done < count; used++) {
             strided_copy item = random_shape(rng, count - done, size);
             item.to = scatter(rng, item, size, (char *)numbers[0] + done * size);
-            if (operation == CLEAVE_DOT)
+            if (operation == CLEAVE_REDUCE_DOT)
                 item.from = scatter(rng, item, size, (char *)numbers[1] + done * size);
             done += strided_bytes(&item) / size;
             items[used] = item;
@@ -142,7 +142,8 @@ static reduce_partial reduce_divided(test_rng *rng, cleave_reduction operation, 
 
 static void compare_with_model(test_rng *rng, cleave_number type, size_t count)
 {
-    for (cleave_reduction operation = CLEAVE_SUM; operation <= CLEAVE_DOT; operation++) {
+    for (cleave_reduction operation = CLEAVE_REDUCE_SUM; operation <= CLEAVE_REDUCE_DOT;
+         operation++) {
         reduce_partial total = reduce_divided(rng, operation, type, count);
         assert_result(finished(&total, operation, type),
                       model_reduce(operation, type, numbers[0], numbers[1], count, 1));
@@ -225,10 +226,10 @@ static void all_but_one_term_cancel(void **state)
         double least = type == CLEAVE_FLOAT32 ? FLT_TRUE_MIN : DBL_TRUE_MIN;
         set_float(0, type, 2 * half, least);
         set_float(1, type, 2 * half, 1);
-        reduce_partial sum = reduce_divided(&rng, CLEAVE_SUM, type, 2 * half + 1);
-        assert_result(finished(&sum, CLEAVE_SUM, type), (cleave_result){least, 0});
-        reduce_partial dot = reduce_divided(&rng, CLEAVE_DOT, type, 2 * half + 1);
-        assert_result(finished(&dot, CLEAVE_DOT, type), (cleave_result){least, 0});
+        reduce_partial sum = reduce_divided(&rng, CLEAVE_REDUCE_SUM, type, 2 * half + 1);
+        assert_result(finished(&sum, CLEAVE_REDUCE_SUM, type), (cleave_result){.value = least, 0});
+        reduce_partial dot = reduce_divided(&rng, CLEAVE_REDUCE_DOT, type, 2 * half + 1);
+        assert_result(finished(&dot, CLEAVE_REDUCE_DOT, type), (cleave_result){.value = least, 0});
     }
 }
 
@@ -240,50 +241,50 @@ typedef struct known_case {
 } known_case;
 
 static const known_case CASES_OF_BOTH_WIDTHS[] = {
-    {CLEAVE_SUM, 1, 2, {1, 0x1p-53}, {0}},
-    {CLEAVE_SUM, 1 + 0x1p-52, 3, {1, 0x1p-53, 0x1p-149}, {0}},
-    {CLEAVE_SUM, 1 + 0x1p-51, 3, {1, 0x1p-52, 0x1p-53}, {0}},
-    {CLEAVE_SUM, -1 - 0x1p-52, 4, {-1, -0x1p-52, -0x1p-53, 0x1p-149}, {0}},
-    {CLEAVE_SUM, 2, 2, {2, -0x1p-53}, {0}},
-    {CLEAVE_SUM, 2.0 * FLT_MAX, 2, {FLT_MAX, FLT_MAX}, {0}},
-    {CLEAVE_SUM, 0.0, 2, {-0.0, -0.0}, {0}},
-    {CLEAVE_SUM, 0.0, 2, {-3, 3}, {0}},
-    {CLEAVE_SUM, INFINITY, 3, {-FLT_MAX, INFINITY, -FLT_MAX}, {0}},
-    {CLEAVE_SUM, -INFINITY, 3, {-INFINITY, 1, -INFINITY}, {0}},
-    {CLEAVE_SUM, NAN, 3, {INFINITY, 1, -INFINITY}, {0}},
-    {CLEAVE_SUM, NAN, 2, {INFINITY, NAN}, {0}},
-    {CLEAVE_MIN, -0.0, 3, {0.0, -0.0, 0.0}, {0}},
-    {CLEAVE_MAX, 0.0, 3, {-0.0, 0.0, -0.0}, {0}},
-    {CLEAVE_MIN, 0x1p-149, 2, {0x1p-148, 0x1p-149}, {0}},
-    {CLEAVE_MIN, -INFINITY, 2, {INFINITY, -INFINITY}, {0}},
-    {CLEAVE_MAX, INFINITY, 2, {INFINITY, -INFINITY}, {0}},
-    {CLEAVE_MIN, NAN, 2, {-INFINITY, NAN}, {0}},
-    {CLEAVE_MIN, NAN, 2, {-INFINITY, -NAN}, {0}},
-    {CLEAVE_MAX, NAN, 2, {INFINITY, NAN}, {0}},
-    {CLEAVE_MAX, NAN, 2, {INFINITY, -NAN}, {0}},
-    {CLEAVE_DOT, 0.0, 1, {-0.0}, {5}},
-    {CLEAVE_DOT, 0x1p-298, 1, {0x1p-149}, {0x1p-149}},
-    {CLEAVE_DOT, NAN, 2, {1, INFINITY}, {1, 0}},
-    {CLEAVE_DOT, NAN, 2, {1, 0}, {1, NAN}},
-    {CLEAVE_DOT, -INFINITY, 2, {FLT_MAX, -0x1p-149}, {FLT_MAX, INFINITY}},
-    {CLEAVE_DOT, NAN, 2, {INFINITY, INFINITY}, {1, -1}},
+    {CLEAVE_REDUCE_SUM, 1, 2, {1, 0x1p-53}, {0}},
+    {CLEAVE_REDUCE_SUM, 1 + 0x1p-52, 3, {1, 0x1p-53, 0x1p-149}, {0}},
+    {CLEAVE_REDUCE_SUM, 1 + 0x1p-51, 3, {1, 0x1p-52, 0x1p-53}, {0}},
+    {CLEAVE_REDUCE_SUM, -1 - 0x1p-52, 4, {-1, -0x1p-52, -0x1p-53, 0x1p-149}, {0}},
+    {CLEAVE_REDUCE_SUM, 2, 2, {2, -0x1p-53}, {0}},
+    {CLEAVE_REDUCE_SUM, 2.0 * FLT_MAX, 2, {FLT_MAX, FLT_MAX}, {0}},
+    {CLEAVE_REDUCE_SUM, 0.0, 2, {-0.0, -0.0}, {0}},
+    {CLEAVE_REDUCE_SUM, 0.0, 2, {-3, 3}, {0}},
+    {CLEAVE_REDUCE_SUM, INFINITY, 3, {-FLT_MAX, INFINITY, -FLT_MAX}, {0}},
+    {CLEAVE_REDUCE_SUM, -INFINITY, 3, {-INFINITY, 1, -INFINITY}, {0}},
+    {CLEAVE_REDUCE_SUM, NAN, 3, {INFINITY, 1, -INFINITY}, {0}},
+    {CLEAVE_REDUCE_SUM, NAN, 2, {INFINITY, NAN}, {0}},
+    {CLEAVE_REDUCE_MIN, -0.0, 3, {0.0, -0.0, 0.0}, {0}},
+    {CLEAVE_REDUCE_MAX, 0.0, 3, {-0.0, 0.0, -0.0}, {0}},
+    {CLEAVE_REDUCE_MIN, 0x1p-149, 2, {0x1p-148, 0x1p-149}, {0}},
+    {CLEAVE_REDUCE_MIN, -INFINITY, 2, {INFINITY, -INFINITY}, {0}},
+    {CLEAVE_REDUCE_MAX, INFINITY, 2, {INFINITY, -INFINITY}, {0}},
+    {CLEAVE_REDUCE_MIN, NAN, 2, {-INFINITY, NAN}, {0}},
+    {CLEAVE_REDUCE_MIN, NAN, 2, {-INFINITY, -NAN}, {0}},
+    {CLEAVE_REDUCE_MAX, NAN, 2, {INFINITY, NAN}, {0}},
+    {CLEAVE_REDUCE_MAX, NAN, 2, {INFINITY, -NAN}, {0}},
+    {CLEAVE_REDUCE_DOT, 0.0, 1, {-0.0}, {5}},
+    {CLEAVE_REDUCE_DOT, 0x1p-298, 1, {0x1p-149}, {0x1p-149}},
+    {CLEAVE_REDUCE_DOT, NAN, 2, {1, INFINITY}, {1, 0}},
+    {CLEAVE_REDUCE_DOT, NAN, 2, {1, 0}, {1, NAN}},
+    {CLEAVE_REDUCE_DOT, -INFINITY, 2, {FLT_MAX, -0x1p-149}, {FLT_MAX, INFINITY}},
+    {CLEAVE_REDUCE_DOT, NAN, 2, {INFINITY, INFINITY}, {1, -1}},
 };
 
 static const known_case CASES_OF_DOUBLES[] = {
-    {CLEAVE_SUM, DBL_MAX, 3, {DBL_MAX, DBL_MAX, -DBL_MAX}, {0}},
-    {CLEAVE_SUM, INFINITY, 2, {DBL_MAX, 0x1p970}, {0}},
-    {CLEAVE_SUM, DBL_MAX, 3, {DBL_MAX, 0x1p970, -DBL_TRUE_MIN}, {0}},
-    {CLEAVE_SUM, -INFINITY, 2, {-DBL_MAX, -DBL_MAX}, {0}},
-    {CLEAVE_SUM, -INFINITY, 3, {DBL_MAX, DBL_MAX, -INFINITY}, {0}},
-    {CLEAVE_SUM, DBL_MIN - DBL_TRUE_MIN, 2, {DBL_MIN, -DBL_TRUE_MIN}, {0}},
-    {CLEAVE_DOT, 0x1p-104, 2, {1 + 0x1p-52, -1}, {1 + 0x1p-52, 1 + 0x1p-51}},
-    {CLEAVE_DOT, 3, 3, {DBL_MAX, 3, DBL_MAX}, {DBL_MAX, 1, -DBL_MAX}},
-    {CLEAVE_DOT, INFINITY, 1, {DBL_MAX}, {DBL_MAX}},
-    {CLEAVE_DOT, 0.0, 1, {DBL_TRUE_MIN}, {0.5}},
-    {CLEAVE_DOT, -0.0, 1, {DBL_TRUE_MIN}, {-DBL_TRUE_MIN}},
-    {CLEAVE_DOT, 2 * DBL_TRUE_MIN, 1, {DBL_TRUE_MIN}, {1.5}},
-    {CLEAVE_DOT, DBL_TRUE_MIN, 2, {DBL_TRUE_MIN, DBL_TRUE_MIN}, {0.5, DBL_TRUE_MIN}},
-    {CLEAVE_DOT, DBL_MIN, 2, {DBL_MIN, DBL_TRUE_MIN}, {1, -0.5}},
+    {CLEAVE_REDUCE_SUM, DBL_MAX, 3, {DBL_MAX, DBL_MAX, -DBL_MAX}, {0}},
+    {CLEAVE_REDUCE_SUM, INFINITY, 2, {DBL_MAX, 0x1p970}, {0}},
+    {CLEAVE_REDUCE_SUM, DBL_MAX, 3, {DBL_MAX, 0x1p970, -DBL_TRUE_MIN}, {0}},
+    {CLEAVE_REDUCE_SUM, -INFINITY, 2, {-DBL_MAX, -DBL_MAX}, {0}},
+    {CLEAVE_REDUCE_SUM, -INFINITY, 3, {DBL_MAX, DBL_MAX, -INFINITY}, {0}},
+    {CLEAVE_REDUCE_SUM, DBL_MIN - DBL_TRUE_MIN, 2, {DBL_MIN, -DBL_TRUE_MIN}, {0}},
+    {CLEAVE_REDUCE_DOT, 0x1p-104, 2, {1 + 0x1p-52, -1}, {1 + 0x1p-52, 1 + 0x1p-51}},
+    {CLEAVE_REDUCE_DOT, 3, 3, {DBL_MAX, 3, DBL_MAX}, {DBL_MAX, 1, -DBL_MAX}},
+    {CLEAVE_REDUCE_DOT, INFINITY, 1, {DBL_MAX}, {DBL_MAX}},
+    {CLEAVE_REDUCE_DOT, 0.0, 1, {DBL_TRUE_MIN}, {0.5}},
+    {CLEAVE_REDUCE_DOT, -0.0, 1, {DBL_TRUE_MIN}, {-DBL_TRUE_MIN}},
+    {CLEAVE_REDUCE_DOT, 2 * DBL_TRUE_MIN, 1, {DBL_TRUE_MIN}, {1.5}},
+    {CLEAVE_REDUCE_DOT, DBL_TRUE_MIN, 2, {DBL_TRUE_MIN, DBL_TRUE_MIN}, {0.5, DBL_TRUE_MIN}},
+    {CLEAVE_REDUCE_DOT, DBL_MIN, 2, {DBL_MIN, DBL_TRUE_MIN}, {1, -0.5}},
 };
 
 static void check_case(test_rng *rng, const known_case *known, cleave_number type)
@@ -298,7 +299,7 @@ static void check_case(test_rng *rng, const known_case *known, cleave_number typ
         fesetround(modes[i]);
         cleave_result found = finished(&total, known->operation, type);
         fesetround(FE_TONEAREST);
-        assert_result(found, (cleave_result){known->expected, 0});
+        assert_result(found, (cleave_result){.value = known->expected, 0});
     }
     compare_with_model(rng, type, known->count);
 }
@@ -335,7 +336,8 @@ static void no_numbers_give_the_identity(void **state)
     (void)state;
     const strided_copy empty[] = {{.run = 0, .count = {1, 1, 1}}, {.run = 8, .count = {1, 0, 1}}};
     for (cleave_number type = CLEAVE_FLOAT32; type <= CLEAVE_UINT64; type++) {
-        for (cleave_reduction operation = CLEAVE_SUM; operation <= CLEAVE_DOT; operation++) {
+        for (cleave_reduction operation = CLEAVE_REDUCE_SUM; operation <= CLEAVE_REDUCE_DOT;
+             operation++) {
             run(operation, type, empty, operation % 2 ? COUNT_OF(empty) : 0);
             assert_memory_equal(partial, &(reduce_partial){0}, sizeof *partial);
             assert_result(finished(partial, operation, type),
@@ -369,7 +371,8 @@ static void many_large_terms_lose_no_carry(void **state)
                 set_float(1, type, i, type == CLEAVE_FLOAT32 ? FLT_MAX : 0x1.fffffffffffffp+1);
             }
         }
-        for (cleave_reduction operation = CLEAVE_SUM; operation <= CLEAVE_DOT; operation++) {
+        for (cleave_reduction operation = CLEAVE_REDUCE_SUM; operation <= CLEAVE_REDUCE_DOT;
+             operation++) {
             strided_copy item = stage_one_run(&rng, type, count);
             item.count[1] = repeats;
             item.to.stride[1] = item.from.stride[1] = 0;
@@ -388,16 +391,16 @@ static void merging_has_room_for_2_to_the_63_of_the_largest_products(void **stat
     for (int sign = 0; sign < 2; sign++) {
         set_float(0, CLEAVE_FLOAT64, 0, DBL_MAX);
         set_float(1, CLEAVE_FLOAT64, 0, sign ? -DBL_MAX : DBL_MAX);
-        totals[sign] = reduce_divided(&rng, CLEAVE_DOT, CLEAVE_FLOAT64, 1);
+        totals[sign] = reduce_divided(&rng, CLEAVE_REDUCE_DOT, CLEAVE_FLOAT64, 1);
         for (int doubling = 0; doubling < 63; doubling++) {
             reduce_partial copy = totals[sign];
             reduce_merge(&totals[sign], &copy);
         }
-        assert_result(finished(&totals[sign], CLEAVE_DOT, CLEAVE_FLOAT64),
-                      (cleave_result){sign ? -INFINITY : INFINITY, 0});
+        assert_result(finished(&totals[sign], CLEAVE_REDUCE_DOT, CLEAVE_FLOAT64),
+                      (cleave_result){.value = sign ? -INFINITY : INFINITY, 0});
     }
     reduce_merge(&totals[0], &totals[1]);
-    assert_result(finished(&totals[0], CLEAVE_DOT, CLEAVE_FLOAT64), (cleave_result){0});
+    assert_result(finished(&totals[0], CLEAVE_REDUCE_DOT, CLEAVE_FLOAT64), (cleave_result){0});
 }
 
 /* The reducer is opened on a copy of the table that has the next two functions. */
@@ -429,16 +432,17 @@ static void a_reduction_that_fails_part_way_does_not_spoil_the_next(void **state
     for (size_t i = 0; i < COUNT_OF(items); i++)
         items[i] = stage_one_run(&rng, CLEAVE_INT32, 1);
     launches = 0;
-    run(CLEAVE_SUM, CLEAVE_INT32, items, REDUCE_BATCH_ITEMS);
+    run(CLEAVE_REDUCE_SUM, CLEAVE_INT32, items, REDUCE_BATCH_ITEMS);
     assert_int_equal(launches, 1);
 
     refused_launch = launches + 2;
-    assert_int_equal(reducer_enqueue(tested, stream, CLEAVE_SUM, CLEAVE_INT32, items,
+    assert_int_equal(reducer_enqueue(tested, stream, CLEAVE_REDUCE_SUM, CLEAVE_INT32, items,
                                      COUNT_OF(items), address_of(partial)),
                      CLEAVE_ERROR_KERNEL);
     refused_launch = 0;
-    run(CLEAVE_SUM, CLEAVE_INT32, items, 2);
-    assert_result(finished(partial, CLEAVE_SUM, CLEAVE_INT32), (cleave_result){14, 14});
+    run(CLEAVE_REDUCE_SUM, CLEAVE_INT32, items, 2);
+    assert_result(finished(partial, CLEAVE_REDUCE_SUM, CLEAVE_INT32),
+                  (cleave_result){.value = 14, 14});
 }
 
 static int open_device(void **state)

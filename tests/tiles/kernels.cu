@@ -106,3 +106,25 @@ __global__ void difference_along_y(view<const int> centres, view<int> faces)
     if (faces.contains(x, y))
         faces(x, y) = centres(x, y + 1) - centres(x, y - 1);
 }
+
+__constant__ int addend = 7;
+__device__ int last_added;
+
+__global__ void add_constant(view<int> out)
+{
+    cell at = cleave::thread_cell();
+    if (out.contains(at))
+        out(at) += addend;
+}
+
+__global__ void note_constant(view<int>)
+{
+    last_added = addend;
+}
+
+__global__ void take_western(view<int> cells)
+{
+    cell at = cleave::thread_cell();
+    if (at.x == 0 && cells.contains(at))
+        cells(at) = cells(-1, at.y);
+}

@@ -164,7 +164,7 @@ model random_tiled_model(cleave_context *context, test_rng *rng, cleave_array_de
                   .partitions = cleave_context_partition_count(context),
                   .shape = desc.shape};
     if (like)
-        cut.tiles.like = like->array;
+        cut.tiles.cut_like = like->array;
     else
         choose_cuts(rng, &cut);
     choose_halos(rng, &cut, (uint64_t)most_bytes / desc.element_size);

@@ -14,7 +14,7 @@ static const fixture *fixture_for(uint64_t seed)
 
 static cleave_result reduce(cleave_array *array, cleave_reduce_desc desc)
 {
-    cleave_result result = {NAN, -1};
+    cleave_result result = {.value = NAN, -1};
     OK(cleave_array_reduce(array, &desc, &result));
     return result;
 }
@@ -60,24 +60,29 @@ static void upload_numbers(model *array, cleave_number type, uint64_t seed)
 static void assert_reductions_of_box(const model arrays[2], cleave_number type,
                                      const cleave_box *box)
 {
-    int64_t expected[] = {
-        [CLEAVE_SUM] = 0, [CLEAVE_MIN] = INT64_MAX, [CLEAVE_MAX] = INT64_MIN, [CLEAVE_DOT] = 0};
+    int64_t expected[] = {[CLEAVE_REDUCE_SUM] = 0,
+                          [CLEAVE_REDUCE_MIN] = INT64_MAX,
+                          [CLEAVE_REDUCE_MAX] = INT64_MIN,
+                          [CLEAVE_REDUCE_DOT] = 0};
     cleave_box cells = box ? *box : arrays[0].all;
     for (int64_t cell = 0; cell < box_cells(cells); cell++)
         for (size_t lane = 0; lane < arrays[0].info.element_size / size_of(type); lane++) {
             int64_t value = number_at(type, 0, box_cell(cells, cell), lane);
-            expected[CLEAVE_SUM] += value;
-            expected[CLEAVE_MIN] = value < expected[CLEAVE_MIN] ? value : expected[CLEAVE_MIN];
-            expected[CLEAVE_MAX] = value > expected[CLEAVE_MAX] ? value : expected[CLEAVE_MAX];
-            expected[CLEAVE_DOT] += value * number_at(type, 1, box_cell(cells, cell), lane);
+            expected[CLEAVE_REDUCE_SUM] += value;
+            expected[CLEAVE_REDUCE_MIN] =
+                value < expected[CLEAVE_REDUCE_MIN] ? value : expected[CLEAVE_REDUCE_MIN];
+            expected[CLEAVE_REDUCE_MAX] =
+                value > expected[CLEAVE_REDUCE_MAX] ? value : expected[CLEAVE_REDUCE_MAX];
+            expected[CLEAVE_REDUCE_DOT] += value * number_at(type, 1, box_cell(cells, cell), lane);
         }
-    for (cleave_reduction operation = CLEAVE_SUM; operation <= CLEAVE_DOT; operation++) {
-        cleave_result result =
-            reduce(arrays[0].array,
-                   (cleave_reduce_desc){.operation = operation,
-                                        .type = type,
-                                        .other = operation == CLEAVE_DOT ? arrays[1].array : NULL,
-                                        .box = box});
+    for (cleave_reduction operation = CLEAVE_REDUCE_SUM; operation <= CLEAVE_REDUCE_DOT;
+         operation++) {
+        cleave_result result = reduce(
+            arrays[0].array,
+            (cleave_reduce_desc){.operation = operation,
+                                 .type = type,
+                                 .other = operation == CLEAVE_REDUCE_DOT ? arrays[1].array : NULL,
+                                 .box = box});
         assert_true(result.value == (double)expected[operation]);
         assert_int_equal(result.integer, type >= CLEAVE_INT32 ? expected[operation] : 0);
     }
@@ -137,8 +142,8 @@ static void cancelling_values_give_the_same_bits_everywhere(void **state)
         model array = seed < COUNT(COUNTS) ? model_create(context, desc, seed)
                                            : random_tiled_model(context, &rng, desc, NULL, 1 << 16);
         OK(cleave_array_upload(array.array, values));
-        cleave_reduce_desc sum = {.operation = CLEAVE_SUM, .type = CLEAVE_FLOAT64};
-        cleave_reduce_desc dot = {CLEAVE_DOT, CLEAVE_FLOAT64, .other = array.array};
+        cleave_reduce_desc sum = {.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_FLOAT64};
+        cleave_reduce_desc dot = {CLEAVE_REDUCE_DOT, CLEAVE_FLOAT64, .other = array.array};
         assert_true(reduce(array.array, sum).value == values[CELLS / 2]);
         double square = reduce(array.array, dot).value;
         first_square = seed == 0 ? square : first_square;
@@ -165,7 +170,7 @@ static void a_ticket_gives_the_value_at_its_place_in_the_order(void **state)
             model_paint(&array, on->paint, step);
             OK(cleave_array_reduce(
                 array.array,
-                &(cleave_reduce_desc){CLEAVE_SUM, CLEAVE_INT32, .ticket = &tickets[step]},
+                &(cleave_reduce_desc){CLEAVE_REDUCE_SUM, CLEAVE_INT32, .ticket = &tickets[step]},
                 &results[step]));
             for (int64_t cell = 0; cell < box_cells(array.all); cell++)
                 expected[step] += ((const int32_t *)array.truth.data)[cell];
@@ -188,9 +193,12 @@ static void no_cells_and_a_nan_in_one_tile_give_what_the_header_says(void **stat
         cleave_reduction operation;
         cleave_number type;
         double value;
-    } cases[] = {{CLEAVE_SUM, CLEAVE_FLOAT32, 0},         {CLEAVE_MIN, CLEAVE_FLOAT32, INFINITY},
-                 {CLEAVE_MAX, CLEAVE_FLOAT32, -INFINITY}, {CLEAVE_MIN, CLEAVE_INT32, INT32_MAX},
-                 {CLEAVE_MAX, CLEAVE_INT32, INT32_MIN},   {CLEAVE_MIN, CLEAVE_UINT32, UINT32_MAX}};
+    } cases[] = {{CLEAVE_REDUCE_SUM, CLEAVE_FLOAT32, 0},
+                 {CLEAVE_REDUCE_MIN, CLEAVE_FLOAT32, INFINITY},
+                 {CLEAVE_REDUCE_MAX, CLEAVE_FLOAT32, -INFINITY},
+                 {CLEAVE_REDUCE_MIN, CLEAVE_INT32, INT32_MAX},
+                 {CLEAVE_REDUCE_MAX, CLEAVE_INT32, INT32_MIN},
+                 {CLEAVE_REDUCE_MIN, CLEAVE_UINT32, UINT32_MAX}};
     OK(cleave_array_fill(array.array, &(float){1}));
     OK(cleave_array_fill_with(array.array, &(float){NAN},
                               &(cleave_transfer_desc){.box = &(cleave_box){{9, 9}, {1, 1}}}));

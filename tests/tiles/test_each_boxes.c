@@ -87,9 +87,9 @@ static void a_box_has_the_cells_of_every_staggered_tile(void **state)
     model fields[3] = {
         model_of_ints(context, (point){{12, 10}}, &(cleave_tile_desc){.parts = {3, 2}})};
     fields[1] =
-        model_of_ints(context, (point){{13, 9}}, &(cleave_tile_desc){.like = fields[0].array});
+        model_of_ints(context, (point){{13, 9}}, &(cleave_tile_desc){.cut_like = fields[0].array});
     fields[2] =
-        model_of_ints(context, (point){{12, 14}}, &(cleave_tile_desc){.like = fields[0].array});
+        model_of_ints(context, (point){{12, 14}}, &(cleave_tile_desc){.cut_like = fields[0].array});
     call_log log = {0};
     OK(cleave_each(context, &(cleave_each_desc){.function = log_call,
                                                 .user = &log,
@@ -164,7 +164,7 @@ static size_t interiors_of_steps(cleave_context *context, point shape, cleave_ti
                                                     CLEAVE_ARGS(CLEAVE_READS(in->array),
                                                                 CLEAVE_WRITES(near->array),
                                                                 CLEAVE_WRITES(far->array)),
-                                                    .apart = apart}));
+                                                    .hides_exchange = apart}));
         model_shift_truth(near, in, job.corners[0]);
         model_shift_truth(far, in, job.corners[1]);
     }

@@ -184,10 +184,10 @@ static void staggered_arrays_are_exchanged_in_one_batch(void **state)
     model fields[3] = {
         painted(on, (point){{17, 15, 13}}, 8, (cleave_tile_desc){.halo = {1, 1, 1}})};
     fields[1] = painted(on, (point){{18, 15, 13}}, 4,
-                        (cleave_tile_desc){.halo = {2, 1, 1}, .like = fields[0].array});
+                        (cleave_tile_desc){.halo = {2, 1, 1}, .cut_like = fields[0].array});
     fields[2] =
         painted(on, (point){{17, 14, 17}}, 3,
-                (cleave_tile_desc){.halo = {1, 1, 1}, .star = true, .like = fields[0].array});
+                (cleave_tile_desc){.halo = {1, 1, 1}, .star = true, .cut_like = fields[0].array});
     cleave_array *batch[COUNT(fields)];
     uint64_t expected = 0;
     for (size_t i = 0; i < COUNT(fields); i++) {
@@ -220,7 +220,7 @@ static void step_loop(const fixture *on, const model fields[2], int style)
             OK(cleave_each(on->context,
                            &(cleave_each_desc){.function = do_nothing,
                                                CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out)),
-                                               .apart = style == 3}));
+                                               .hides_exchange = style == 3}));
     }
 }
 

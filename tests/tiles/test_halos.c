@@ -131,7 +131,7 @@ static void create_arrays(trial *test)
         test->arrays[i] = random_tiled_model(test->context, &test->rng, desc, like, MOST_BYTES);
         desc.label = "digests";
         desc.element_size = sizeof(uint32_t);
-        desc.tiles = &(cleave_tile_desc){.like = test->arrays[i].array};
+        desc.tiles = &(cleave_tile_desc){.cut_like = test->arrays[i].array};
         test->digests[i] = test_array(test->context, desc, NULL);
     }
 }

@@ -178,7 +178,8 @@ static void assert_reads_give(cleave_status status, const fixture *on, const mod
           cleave_each(on->context, &(cleave_each_desc){.function = read_nothing,
                                                        CLEAVE_ARGS(CLEAVE_READS(array))}));
     FAILS(status, words,
-          cleave_array_reduce(array, &(cleave_reduce_desc){.operation = CLEAVE_MAX, CLEAVE_INT32},
+          cleave_array_reduce(array,
+                              &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_MAX, CLEAVE_INT32},
                               &(cleave_result){0}));
     assert_model_holds(other);
 }

@@ -86,16 +86,17 @@ static void bad_tiles(void **state)
     BAD_TILES(.sizes = {(uint64_t[]){12, 12, 0, 0}});
     BAD_TILES(.parts = {2}, .sizes = {(uint64_t[]){12, 11}});
     BAD_TILES(.parts = {2}, .sizes = {(uint64_t[]){UINT64_MAX, NX + 1}});
-    BAD_TILES(.like = whole.array);
-    BAD_TILES(.like = foreign.array);
-    BAD_TILES(.like = plate.array, .parts = {4, 1});
+    BAD_TILES(.cut_like = whole.array);
+    BAD_TILES(.cut_like = foreign.array);
+    BAD_TILES(.cut_like = plate.array, .parts = {4, 1});
     FAILS(CLEAVE_ERROR_LIMIT, "`new`",
           create_tiled(NX, (cleave_tile_desc){.halo = {CLEAVE_MAX_HALO + 1}}));
     FAILS(CLEAVE_ERROR_LIMIT, "`new`",
           create_tiled(NX, (cleave_tile_desc){.halo_after = {0, UINT32_MAX}}));
     FAILS(CLEAVE_ERROR_MEMORY, "`new`", create_tiled(1UL << 39, (cleave_tile_desc){0}));
     for (uint64_t nx = NX - CLEAVE_MAX_STAGGER - 1; nx < 2 * NX; nx += 2 * CLEAVE_MAX_STAGGER + 2) {
-        assert_int_not_equal(create_tiled(nx, (cleave_tile_desc){.like = plate.array}), CLEAVE_OK);
+        assert_int_not_equal(create_tiled(nx, (cleave_tile_desc){.cut_like = plate.array}),
+                             CLEAVE_OK);
         assert_contains(cleave_error_message(), "`new`");
         assert_contains(cleave_error_message(), "`plate`");
     }
@@ -186,7 +187,7 @@ static void bad_launches_with_views(void **state)
 
 static cleave_status reduce(const model *array, cleave_reduce_desc desc)
 {
-    cleave_result result = {7, 7};
+    cleave_result result = {.value = 7, 7};
     cleave_status status = cleave_array_reduce(array->array, &desc, &result);
     assert_true(status == CLEAVE_OK || (result.value == 7 && result.integer == 7));
     return status;
@@ -200,19 +201,22 @@ static void bad_reductions(void **state)
     (void)state;
     REFUSED("`plate`", REDUCE(plate, 0, .type = CLEAVE_INT32));
     REFUSED("`plate`", REDUCE(plate, 5, .type = CLEAVE_INT32));
-    REFUSED("`plate`", REDUCE(plate, CLEAVE_SUM, .type = 0));
-    REFUSED("`plate`", REDUCE(plate, CLEAVE_SUM, .type = 7));
-    REFUSED("`plate`", REDUCE(plate, CLEAVE_SUM, .type = CLEAVE_FLOAT64));
-    REFUSED("`plate`", REDUCE(plate, CLEAVE_DOT, .type = CLEAVE_INT32));
-    REFUSED("`slabs`", REDUCE(plate, CLEAVE_DOT, .type = CLEAVE_INT32, .other = slabs.array));
-    REFUSED("`small`", REDUCE(whole, CLEAVE_DOT, .type = CLEAVE_INT32, .other = small.array));
-    REFUSED("`foreign`", REDUCE(plate, CLEAVE_DOT, .type = CLEAVE_INT32, .other = foreign.array));
-    REFUSED("`plate`",
-            REDUCE(plate, CLEAVE_MIN, .type = CLEAVE_INT32, .box = &(cleave_box){{-1, 0}, {2, 2}}));
+    REFUSED("`plate`", REDUCE(plate, CLEAVE_REDUCE_SUM, .type = 0));
+    REFUSED("`plate`", REDUCE(plate, CLEAVE_REDUCE_SUM, .type = 7));
+    REFUSED("`plate`", REDUCE(plate, CLEAVE_REDUCE_SUM, .type = CLEAVE_FLOAT64));
+    REFUSED("`plate`", REDUCE(plate, CLEAVE_REDUCE_DOT, .type = CLEAVE_INT32));
+    REFUSED("`slabs`",
+            REDUCE(plate, CLEAVE_REDUCE_DOT, .type = CLEAVE_INT32, .other = slabs.array));
+    REFUSED("`small`",
+            REDUCE(whole, CLEAVE_REDUCE_DOT, .type = CLEAVE_INT32, .other = small.array));
+    REFUSED("`foreign`",
+            REDUCE(plate, CLEAVE_REDUCE_DOT, .type = CLEAVE_INT32, .other = foreign.array));
+    REFUSED("`plate`", REDUCE(plate, CLEAVE_REDUCE_MIN, .type = CLEAVE_INT32,
+                              .box = &(cleave_box){{-1, 0}, {2, 2}}));
     REFUSED("NULL", cleave_array_reduce(plate.array, NULL, &(cleave_result){0}));
-    REFUSED("NULL",
-            cleave_array_reduce(
-                plate.array, &(cleave_reduce_desc){.operation = CLEAVE_SUM, CLEAVE_INT32}, NULL));
+    REFUSED("NULL", cleave_array_reduce(
+                        plate.array,
+                        &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, CLEAVE_INT32}, NULL));
 }
 
 #define SNAPSHOT(...) cleave_array_snapshot(plate.array, &(cleave_snapshot_desc){__VA_ARGS__})

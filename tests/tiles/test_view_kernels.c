@@ -123,7 +123,7 @@ static uint64_t overlapped_shifts(cleave_context *context, point shape, cleave_t
         OK(cleave_launch(
             shift, &(cleave_launch_desc){
                        .block = {8, 8},
-                       .apart = true,
+                       .hides_exchange = true,
                        CLEAVE_ARGS(CLEAVE_READS(fields[step % 2].array),
                                    CLEAVE_WRITES(fields[1 - step % 2].array, .no_halo = no_halo),
                                    CLEAVE_VALUE(0), CLEAVE_VALUE(step % 3 ? 2 : -3))}));
@@ -151,7 +151,8 @@ static void slabs_run_their_ends_apart_where_that_is_safe(void **state)
     assert_int_equal(
         overlapped_shifts(fixture_of(1, CLEAVE_ROUTE_AUTO)->context, shape, slabs, true, &expected),
         0);
-    cleave_context *context = test_context_with(4, (cleave_context_desc){.overlap = CLEAVE_ALWAYS});
+    cleave_context *context =
+        test_context_with(4, (cleave_context_desc){.overlap = CLEAVE_WHEN_ALWAYS});
     for (size_t i = 0; i < COUNT(trials); i++) {
         void *found = NULL;
         assert_int_equal(
@@ -170,9 +171,9 @@ static void staggered_arrays_work_in_one_launch(void **state)
     const fixture *on = fixture_of(8, CLEAVE_ROUTE_AUTO);
     model out = model_of_ints(on->context, (point){{30, 17}}, &(cleave_tile_desc){.parts = {4, 2}});
     model u = model_of_ints(on->context, (point){{31, 17}},
-                            &(cleave_tile_desc){.halo_after = {1, 0}, .like = out.array});
+                            &(cleave_tile_desc){.halo_after = {1, 0}, .cut_like = out.array});
     model v = model_of_ints(on->context, (point){{30, 18}},
-                            &(cleave_tile_desc){.halo_after = {0, 1}, .like = out.array});
+                            &(cleave_tile_desc){.halo_after = {0, 1}, .cut_like = out.array});
     cleave_launch_report report;
     OK(cleave_launch(test_kernel(on->module, "divergence"),
                      &(cleave_launch_desc){.block = {4, 4},

@@ -47,11 +47,25 @@ static cleave_status check_type(const cleave_arg *arg, const ptx_variable *param
     return CLEAVE_OK;
 }
 
+static cleave_status check_view(const launch_job *job, size_t index)
+{
+    const cleave_arg *arg = &job->desc.args[index];
+    TRY(call_check_array(&job->call, arg, "argument", index));
+    const exec_array *array = &arg->array->base;
+    const unsigned wanted = job->kernel->view_element_bytes[index];
+    if (wanted && wanted != array->layout.element_size)
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "argument %zu, `%s`, has elements of %" PRIu64
+                    " bytes, but the kernel takes a view of numbers of %u",
+                    index + 1, array->label, array->layout.element_size, wanted);
+    return CLEAVE_OK;
+}
+
 static cleave_status pack_typed(launch_job *job, const ptx_variable *parameter, size_t index)
 {
     const cleave_arg *arg = &job->desc.args[index];
     if (launch_takes_view(job, (uint32_t)index))
-        return call_check_array(&job->call, arg, "argument", index);
+        return check_view(job, index);
     TRY(check_type(arg, parameter, index));
     const void *value = arg->value ? arg->value : &arg->small;
     uint64_t address = 0;

@@ -89,6 +89,8 @@ static cleave_status reach_view(launch_job *job, uint32_t parameter, unsigned ac
     bool is_bare = !arg.access;
     if (is_bare)
         arg.access = access_for(access);
+    else if (arg.array->base.layout.tiles && (access & PTX_READS))
+        arg.access |= CLEAVE_ACCESS_READ; /* or it would find a stale halo */
     view_argument view = {job->kernel->function->params[parameter].offset, job->call.uses.count};
     ARENA_PUSH(&job->call.scratch, &job->views, view);
     TRY(reach_array(job, &arg.array->base, access, &arg, PTX_NONE));
@@ -322,7 +324,7 @@ cleave_status launch_find_arrays(launch_job *job)
     if (job->call.scratch.failed)
         return FAIL_NO_HOST_MEMORY();
     if (job->call.by_boxes)
-        TRY(boxes_arrange(&job->call, job->desc.apart ? TILES_IN_SLICES : TILES_WHOLE));
+        TRY(boxes_arrange(&job->call, job->desc.hides_exchange ? TILES_IN_SLICES : TILES_WHOLE));
     return job->call.is_fixed && job->placement != PLACE_SPLIT ? refuse_views(job->why_not_split)
                                                                : CLEAVE_OK;
 }

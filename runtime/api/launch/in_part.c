@@ -1,15 +1,69 @@
 /* A launch from inside cleave_each, straight onto the partition's stream. */
+#include "api/each.h"
 #include "api/launch/launch.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
-static cleave_status allow_all(void *user, const interpreter_access *access,
-                               interpreter_window *window)
+    static cleave_status
+    allow_all(void *user, const interpreter_access *access, interpreter_window *window)
 {
     (void)user;
     (void)access;
     *window = (interpreter_window){0, UINT64_MAX};
     return CLEAVE_OK;
+}
+
+/* Workers ask at once, and hold no lock. */
+static cleave_status find_variable_uses(launch_job *job)
+{
+    cleave_kernel *kernel = job->kernel;
+    if (kernel->variable_uses)
+        return CLEAVE_OK;
+    const uint64_t *no_arrays = ARENA_NEW(&job->call.scratch, uint64_t, kernel_mask_words(kernel));
+    if (!no_arrays)
+        return FAIL_NO_HOST_MEMORY();
+    ptx_pointers *found = NULL, *earlier = NULL;
+    TRY(ptx_pointers_analyse(kernel->module->parsed, kernel->function, no_arrays, &found));
+    if (!atomic_compare_exchange_strong(&kernel->variable_uses, &earlier, found))
+        ptx_pointers_destroy(found);
+    return CLEAVE_OK;
+}
+
+/* One partition would give the right answer anyway, and so hide the mistake. */
+static cleave_status check_variables(launch_job *job)
+{
+    const cleave_module *module = job->kernel->module;
+    for (uint32_t i = 0; i < module->parsed->variable_count; i++) {
+        const cleave_array *variable = module->variables[i];
+        if (!variable)
+            continue;
+        TRY(find_variable_uses(job));
+        const unsigned used = job->kernel->variable_uses->variable_access[i];
+        const bool writes = !variable->is_constant && (used & (PTX_WRITES | PTX_ATOMIC));
+        const cleave_access allowed = each_variable_access(variable);
+        if (used && (!allowed || (writes && allowed == CLEAVE_ACCESS_READ)))
+            return FAIL(CLEAVE_ERROR_ARGUMENT,
+                        "it %s the variable `%s`, so pass that to cleave_each too, with %s",
+                        writes ? "writes" : "reads", variable->base.label,
+                        writes ? "CLEAVE_UPDATES" : "CLEAVE_READS(variable, .all = true)");
+    }
+    return CLEAVE_OK;
+}
+
+/* As cleave_launch does for a kernel that takes views. */
+static void cover_the_box(launch_job *job, const cleave_part *part)
+{
+    const ptx_function *function = job->kernel->function;
+    bool takes_view = false;
+    for (uint32_t i = 0; i < function->param_count; i++)
+        takes_view = takes_view || function->params[i].size == sizeof(cleave_view);
+    for (int axis = 0; takes_view && axis < 3; axis++) {
+        const uint64_t blocks =
+            divide_up((uint64_t)part->box.size[axis], max_u64(job->desc.block[axis], 1));
+        if (!job->desc.grid[axis] && blocks)
+            job->desc.grid[axis] = (uint32_t)min_u64(blocks, UINT32_MAX);
+    }
 }
 
 static cleave_status launch_here(launch_job *job, const cleave_part *part, size_t arg_size)
@@ -22,7 +76,9 @@ static cleave_status launch_here(launch_job *job, const cleave_part *part, size_
         queue != &core->partitions[part->partition].lanes[LANE_COMPUTE])
         return FAIL(CLEAVE_ERROR_ARGUMENT, "cleave_part_launch must be called by the function that "
                                            "was given the part, in the kernel's context");
+    cover_the_box(job, part);
     TRY(launch_read(job, arg_size));
+    TRY(check_variables(job));
     bool has_arrays = desc->footprint_count > 0;
     for (size_t i = 0; i < desc->arg_count; i++)
         has_arrays = has_arrays || desc->args[i].kind == CLEAVE_ARG_ARRAY;

@@ -10,10 +10,10 @@ uint64_t launch_overlap_threshold(const launch_job *job)
 {
     const engine *core = &job->call.context->core;
     bool is_indivisible = job->call.by_boxes && !job->call.sliced_axis;
-    if (core->options.overlap == CLEAVE_NEVER || core->partition_count == 1 || is_indivisible ||
-        job->uses_hidden_variable)
+    if (core->options.overlap == CLEAVE_WHEN_NEVER || core->partition_count == 1 ||
+        is_indivisible || job->uses_hidden_variable)
         return 0;
-    if (core->options.overlap == CLEAVE_ALWAYS)
+    if (core->options.overlap == CLEAVE_WHEN_ALWAYS)
         return 1;
     /* Where partitions share multiprocessors, the other pieces already hide a halo. */
     const partition *first = core->own;

@@ -32,7 +32,7 @@ void batches_init(batches *self, engine *core)
     self->hand.place = &core->own->place;
     worker_init(&self->hand);
     self->plays.ops = core->own->traits.graphs;
-    self->plays.is_eager = core->options.replay == CLEAVE_ALWAYS;
+    self->plays.is_eager = core->options.replay == CLEAVE_WHEN_ALWAYS;
     pthread_mutex_init(&self->lock, NULL);
 }
 

@@ -33,7 +33,7 @@ cleave_status replay_start(engine *core)
     for (partition *part = core->own; part != core->own_end; part++)
         if (!part->traits.graphs)
             return CLEAVE_OK;
-    if (core->options.replay == CLEAVE_NEVER || core->options.is_tracing)
+    if (core->options.replay == CLEAVE_WHEN_NEVER || core->options.is_tracing)
         return CLEAVE_OK;
     core->replay = calloc(1, sizeof *core->replay);
     if (!core->replay)
@@ -150,7 +150,7 @@ static known_call *admit(replayer *self, const submission *job, const call_key *
 
 static turn *find_turn(replayer *self, const submission *job, arena *scratch)
 {
-    bool is_eager = self->core->options.replay == CLEAVE_ALWAYS;
+    bool is_eager = self->core->options.replay == CLEAVE_WHEN_ALWAYS;
     if (++self->run < SHORTEST_RUN_OF_SINGLE_STEPS && job->steps->step_count == 1 && !is_eager)
         return NULL;
     if (self->lane.plays.lacks_room) {

@@ -52,12 +52,12 @@ static bool reduce(cleave_array *array, cleave_reduction operation, cleave_array
 
 bool dot(cleave_array *a, cleave_array *b, double *product)
 {
-    return reduce(a, CLEAVE_DOT, b, product);
+    return reduce(a, CLEAVE_REDUCE_DOT, b, product);
 }
 
 bool sum(cleave_array *values, double *total)
 {
-    return reduce(values, CLEAVE_SUM, NULL, total);
+    return reduce(values, CLEAVE_REDUCE_SUM, NULL, total);
 }
 
 static bool apply_flow(rig *on, cleave_array *volume, const smoothing *by, cell_counts size)

@@ -58,12 +58,12 @@ bool grid_add_array(grid *cells, const char *label, halo_needs halo, cleave_arra
         float narrow;
         double wide;
     } constants[3];
-    cleave_tile_desc tiles = {.like = cells->arrays[0]};
+    cleave_tile_desc tiles = {.cut_like = cells->arrays[0]};
     cleave_array_desc desc = {
         .label = label, .element_size = problem_value_bytes(posed), .tiles = &tiles};
     for (int axis = 0; axis < posed->rank; axis++) {
         desc.shape[axis] = posed->shape[axis];
-        tiles.parts[axis] = tiles.like ? 0 : cells->wanted.parts[axis];
+        tiles.parts[axis] = tiles.cut_like ? 0 : cells->wanted.parts[axis];
         tiles.halo[axis] = reach_along(cells, axis, halo.reach);
         tiles.edges[axis] = ghost_rule(posed, axis);
         if (posed->edges[axis].kind != EDGE_CONSTANT || halo.is_homogeneous)
@@ -174,7 +174,7 @@ bool grid_launch(const grid *cells, cleave_kernel *kernel, launch_shape shape,
     }
     desc.args = args;
     desc.shared_bytes = shape.shared_bytes;
-    desc.trusts_declarations = desc.apart = true;
+    desc.trusts_declarations = desc.hides_exchange = true;
     return SUCCEEDS(cleave_launch(kernel, &desc));
 }
 
@@ -199,8 +199,8 @@ bool grid_reduce(const grid *cells, cleave_reduction operation, cleave_array *ar
 
 bool grid_find_range(const grid *cells, cleave_array *array, const char *what, double range[2])
 {
-    if (!grid_reduce(cells, CLEAVE_MIN, array, NULL, &range[0]) ||
-        !grid_reduce(cells, CLEAVE_MAX, array, NULL, &range[1]))
+    if (!grid_reduce(cells, CLEAVE_REDUCE_MIN, array, NULL, &range[0]) ||
+        !grid_reduce(cells, CLEAVE_REDUCE_MAX, array, NULL, &range[1]))
         return false;
     double most = problem_largest_value(&cells->posed);
     return (range[0] >= -most && range[1] <= most) ||

@@ -109,8 +109,8 @@ static bool measure(const poisson *solver, cleave_array *residual, spread *found
 {
     const grid *cells = &solver->run.cells;
     double sum = 0, square = 0;
-    if (!grid_reduce(cells, CLEAVE_DOT, residual, residual, &square) ||
-        (solver->is_floating && !grid_reduce(cells, CLEAVE_SUM, residual, NULL, &sum)))
+    if (!grid_reduce(cells, CLEAVE_REDUCE_DOT, residual, residual, &square) ||
+        (solver->is_floating && !grid_reduce(cells, CLEAVE_REDUCE_SUM, residual, NULL, &sum)))
         return false;
     if (!isfinite(square))
         return FAILURE("the residual has overflowed: scale the problem down");
@@ -149,7 +149,7 @@ static bool find_mean_of_given(poisson *solver, double *mean)
 {
     if (!SUCCEEDS(cleave_array_copy(solver->applied, solver->run.given)) ||
         !weigh(solver, solver->applied, 1, 0) ||
-        !grid_reduce(&solver->run.cells, CLEAVE_SUM, solver->applied, NULL, mean))
+        !grid_reduce(&solver->run.cells, CLEAVE_REDUCE_SUM, solver->applied, NULL, mean))
         return false;
     *mean /= solver->row_weights;
     return true;
@@ -163,8 +163,8 @@ static bool check_scale(const poisson *solver, const double given[2], double are
     if (solver->run.state.first_residual >= least)
         return true;
     double low = 0, high = 0;
-    if (!grid_reduce(cells, CLEAVE_MIN, solver->residual, NULL, &low) ||
-        !grid_reduce(cells, CLEAVE_MAX, solver->residual, NULL, &high))
+    if (!grid_reduce(cells, CLEAVE_REDUCE_MIN, solver->residual, NULL, &low) ||
+        !grid_reduce(cells, CLEAVE_REDUCE_MAX, solver->residual, NULL, &high))
         return false;
     const double residual = fmax(-low, high), source = fmax(-given[0], given[1]);
     const bool is_too_small = residual > 0 ? residual < least : source > 0 && area * source < least;
@@ -205,7 +205,8 @@ static bool advance(simulation *run, uint64_t most, uint64_t *taken)
     const double before = solver->carried.square;
     double curvature = 0;
     if (!apply(solver, solver->direction) ||
-        !grid_reduce(&run->cells, CLEAVE_DOT, solver->direction, solver->applied, &curvature))
+        !grid_reduce(&run->cells, CLEAVE_REDUCE_DOT, solver->direction, solver->applied,
+                     &curvature))
         return false;
     *taken = curvature > 0;
     if (!*taken)

@@ -43,7 +43,7 @@ int main(void)
     const char first[SIDE][SIDE] = {{0, 1}, {0, 0, 1}, {1, 1, 1}};
     const cleave_tile_desc torus = {.halo = {1, 1},
                                     .edges = {CLEAVE_EDGE_PERIODIC, CLEAVE_EDGE_PERIODIC}};
-    const cleave_array_desc board = {.shape = {SIDE, SIDE}, .tiles = &torus};
+    const cleave_array_desc board = {.shape = {SIDE, SIDE}, .element_size = 1, .tiles = &torus};
     cleave_array *boards[2];
     for (int i = 0; i < 2; i++)
         check(cleave_array_create(context, &board, &boards[i]));
@@ -53,8 +53,9 @@ int main(void)
     int steps = 0;
     do {
         cleave_array *in = boards[steps % 2], *out = boards[1 - steps % 2];
-        check(cleave_launch(life, &(cleave_launch_desc){.block = {8, 4},
-                                      CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out))}));
+        check(cleave_launch(
+            life, &(cleave_launch_desc){.block = {8, 4},
+                                        CLEAVE_ARGS(CLEAVE_READS(in), CLEAVE_WRITES(out))}));
         check(cleave_array_download(out, now));
     } while (++steps < 10 * SIDE && memcmp(now, first, sizeof now) != 0);
     if (cleave_context_rank(context) == 0)

@@ -21,7 +21,7 @@ int main()
     if (cleave_context_create(nullptr, &context) ||
         cleave_kernel_at(context, (const void *)square, &kernel) ||
         cleave_array_create(context, &line, &cells) ||
-        cleave_launch(kernel, {.grid = {8}, .block = {32}, CLEAVE_ARGS(CLEAVE_ARRAY(cells)), .report = &report}) ||
+        cleave_launch(kernel, {.grid = {8}, .block = {32}, .report = &report}, cells) ||
         cleave_array_download(cells, host)) {
         std::fprintf(stderr, "squares: %s\n", cleave_error_message());
         return 1;

@@ -67,7 +67,7 @@ cleave_context *trial_context(unsigned partitions)
 {
     if (!contexts[partitions])
         contexts[partitions] =
-            test_context_with(partitions, (cleave_context_desc){.overlap = CLEAVE_ALWAYS});
+            test_context_with(partitions, (cleave_context_desc){.overlap = CLEAVE_WHEN_ALWAYS});
     return contexts[partitions];
 }
 
