@@ -38,10 +38,11 @@ function(cleave_installed_path result from to)
     set(${result} ${to} PARENT_SCOPE)
 endfunction()
 
-# A shared library that users link. It exports only names that start with cleave_.
+# A shared library that users link. It exports only names that start with cleave_, and stays
+# loaded, since dlclose would leave its exit handlers dangling.
 function(cleave_make_public target)
     set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
     set_target_properties(${target} PROPERTIES
         VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${exports})
 endfunction()

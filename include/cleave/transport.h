@@ -37,13 +37,14 @@ typedef struct cleave_transport {
     /* Takes a short message from any rank, if one has come. */
     cleave_status (*take)(void *state, uint32_t tag, void *bytes, size_t count, bool *found);
 
-    /* Ends every rank. */
+    /* Ends every rank. If it returns, this one exits. */
     void (*abort)(void *state, int exit_status);
 
     void (*reserved[8])(void);
 } cleave_transport;
 
-/* The processes that share a context. Zeros are this process alone. */
+/* The processes that share a context. Zeros are this process alone, and a handle with no transport
+ * is a dry run. */
 typedef struct cleave_ranks {
     const cleave_transport *transport;
     uint64_t handle;

@@ -26,8 +26,6 @@ function(cleave_add_api_library target)
     target_link_libraries(${target} PRIVATE cleave_api)
     # The static cudart stays hidden, so that a program can have its own.
     cleave_make_public(${target})
-    # dlclose would leave its on_exit handlers dangling.
-    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME cleave)
 endfunction()
 

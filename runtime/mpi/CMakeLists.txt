@@ -3,6 +3,4 @@ add_library(cleave_mpi SHARED transport.c)
 add_library(cleave::mpi ALIAS cleave_mpi)
 target_link_libraries(cleave_mpi PUBLIC cleave MPI::MPI_C PRIVATE Threads::Threads)
 cleave_make_public(cleave_mpi)
-# dlclose would leave its on_exit handlers dangling.
-target_link_options(cleave_mpi PRIVATE LINKER:-z,nodelete)
 set_target_properties(cleave_mpi PROPERTIES EXPORT_NAME mpi)
