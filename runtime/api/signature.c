@@ -152,13 +152,14 @@ cleave_status cleave_kernel_parameter_sized(const cleave_kernel *kernel, size_t 
     return CLEAVE_OK;
 }
 
+/* A view of chars may look at the bytes of any array. */
 static uint8_t element_bytes_of_view(const char *type)
 {
     static const struct {
         const char *name;
         uint8_t bytes;
-    } numbers[] = {{"bool", 1},  {"char", 1},   {"short", 2},     {"int", 4},
-                   {"float", 4}, {"double", 8}, {"long long", 8}, {"long", 8}};
+    } numbers[] = {{"short", 2},  {"int", 4},       {"float", 4},
+                   {"double", 8}, {"long long", 8}, {"long", 8}};
     if (strstr(type, VIEW) != type)
         return 0;
     type += strlen(VIEW);

@@ -107,7 +107,9 @@ static cudaError_t allocate(block_kind kind, cudaStream_t stream, struct cudaExt
            cudaErrorMemoryAllocation);
     pthread_mutex_lock(&lock);
     cudaError_t error = create(
-        context, (cleave_array_desc){.shape = {shape.width, shape.height, shape.depth}}, &made);
+        context,
+        (cleave_array_desc){.shape = {shape.width, shape.height, shape.depth}, .element_size = 1},
+        &made);
     pthread_mutex_unlock(&lock);
     CHECK(error);
     *pointer = (void *)made.start;

@@ -26,7 +26,7 @@ int main(void)
     cleave_array *u[2];
     cleave_tile_desc tiles = {.halo = {1, 1},
                               .edges = {CLEAVE_EDGE_PERIODIC, CLEAVE_EDGE_PERIODIC}};
-    cleave_array_desc desc = {.shape = {40, 24}, .tiles = &tiles};
+    cleave_array_desc desc = {.shape = {40, 24}, .element_size = 1, .tiles = &tiles};
     check(cleave_array_create(context, &desc, &u[0]));
     check(cleave_array_create(context, &desc, &u[1]));
     check(cleave_array_upload(u[0], world));

@@ -99,7 +99,7 @@ static cleave_array *life_on_a_torus(cleave_context *context)
     uint8_t *world = test_new_bytes(2, width * height);
     for (int i = 0; i < width * height; i++)
         world[i] = world[i] < 95;
-    cleave_array_desc desc = {.shape = {width, height}};
+    cleave_array_desc desc = {.shape = {width, height}, .element_size = 1};
     cleave_array *worlds[2] = {test_array(context, desc, world), test_array(context, desc, NULL)};
     free(world);
     for (int step = 0; step < 6; step++)

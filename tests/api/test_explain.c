@@ -219,7 +219,7 @@ static void tiles_are_told_with_their_ghosts(void **state)
     cleave_context *context = test_context(4);
     cleave_tile_desc tiles = {
         .parts = {2, 2}, .halo = {1, 1}, .edges = {CLEAVE_EDGE_CLAMP, CLEAVE_EDGE_PERIODIC}};
-    cleave_array_desc desc = {.label = "u", .shape = {40, 24}, .tiles = &tiles};
+    cleave_array_desc desc = {.label = "u", .shape = {40, 24}, .element_size = 1, .tiles = &tiles};
     cleave_array *u = test_array(context, desc, NULL);
     desc.label = "v";
     cleave_array *v = test_array(context, desc, NULL);

@@ -50,8 +50,9 @@ static void bad_arrays(void **state)
     REFUSED("{4, 0, 5}",
             cleave_array_create(context, &(cleave_array_desc){.shape = {4, 0, 5}}, &array));
     FAILS(CLEAVE_ERROR_LIMIT, "at most 64 TiB",
-          cleave_array_create(context, &(cleave_array_desc){.shape = {1UL << 32, 1UL << 32}},
-                              &array));
+          cleave_array_create(
+              context, &(cleave_array_desc){.shape = {1UL << 32, 1UL << 32}, .element_size = 1},
+              &array));
     FAILS(CLEAVE_ERROR_MEMORY, "needs 32 TiB",
           cleave_array_create(context, &(cleave_array_desc){.shape = {1UL << 45}}, &array));
     REFUSED("desc is NULL", cleave_array_create(context, NULL, &array));

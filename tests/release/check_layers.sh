@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
 
-layers=(base driver topology ptx compile plan infer interpreter backend reduce trace ranks exec api
+layers=(base driver topology ptx compile plan balance infer interpreter backend reduce trace ranks exec api
     mpi fatbin cli cudart command)
 found=0
 
