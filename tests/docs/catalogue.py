@@ -20,6 +20,7 @@ class Run:
 # What that folder holds, beside FILES.
 LINKS = {
     "build": "{build}",
+    "include": "{root}/include",
     "samples": "{root}/samples",
     "topology": "{root}/tests/topology",
     "app": "{build}/tests/bin/docs_plain",

@@ -43,8 +43,8 @@ def furnish(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(BLOCKS[block].text)
     (folder / "cleave.pc").write_text(
-        f"libdir={BUILD}/lib\nName: cleave\nDescription: the build\nVersion: 1\n"
-        f'Libs: -L"{BUILD}/lib" -lcleave\nCflags: -I"{ROOT}/include"\n'
+        "libdir=build/lib\nName: cleave\nDescription: the build\nVersion: 1\n"
+        "Libs: -Lbuild/lib -lcleave\nCflags: -Iinclude\n"
     )
 
 

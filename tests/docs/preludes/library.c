@@ -77,6 +77,12 @@ static void read_a_step_late(void)
     EXPECT(norm.value == cells && level == 0);
 }
 
+static void scale_on_host(int count, const float *factor, float *x, size_t stride)
+{
+    for (size_t i = 0; i < (size_t)count; i++)
+        x[i * stride] *= *factor;
+}
+
 static void lend(void)
 {
     cleave_array *array = block_of(2);
@@ -85,9 +91,7 @@ static void lend(void)
     float factor = 3;
     /* The toolkit may lack cuBLAS, and on CPU devices the pointer is the host's. */
 #define cublasSetStream(handle, stream) (void)(handle)
-#define cublasSscal(handle, n, factor, x, stride) \
-    for (size_t i = 0; i < (size_t)(n); i++)      \
-    ((float *)(x))[i * (stride)] *= *(factor)
+#define cublasSscal(handle, ...) scale_on_host(__VA_ARGS__)
 #include "interop/porting-a-step-at-a-time.inc"
     EXPECT(mean_of(array) == 6);
 }
