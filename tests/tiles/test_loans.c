@@ -216,7 +216,8 @@ static void a_loan_ends_with_its_array_or_context(void **state)
     (void)state;
     cleave_context *context = test_context(PARTITIONS);
     for (int i = 0; i < 4; i++) {
-        cleave_array_desc desc = {.shape = {12, 9, 8}, .tiles = i % 2 ? &BLOCKS : NULL};
+        cleave_array_desc desc = {
+            .shape = {12, 9, 8}, .element_size = 1, .tiles = i % 2 ? &BLOCKS : NULL};
         cleave_array *array = test_array(context, desc, NULL);
         OK(cleave_array_fill(array, "x"));
         OK(cleave_array_lend(array, CLEAVE_ACCESS_UPDATE, NULL, &(void *){0}));
