@@ -119,6 +119,7 @@ MESSAGES = {
 }
 
 CMAKE = "a fragment of CMake; the samples and tests are built with the like"
+OUTSIDE = "tests/release/check_packages.sh builds a whole project in this way"
 FUZZING = "minutes of fuzzing, with clang"
 
 NOT_RUN = {
@@ -132,6 +133,8 @@ NOT_RUN = {
     "explain/explaining-a-launch": "tests/command/test_explain.c runs it, and compares",
     "explain/the-command": "a synopsis",
     "inference/testing-it": "ten minutes of a test",
+    "install/your-project": OUTSIDE,
+    "install/your-project.2": OUTSIDE,
     "interpreter/the-comparison-with-a-gpu": "it needs a GPU",
     "modules/embedding-at-build-time": CMAKE,
     "modules/kernels-by-address": CMAKE,

@@ -62,10 +62,12 @@ def blocks():
 
 def public_functions():
     """Maps each name to its header and the type that it returns."""
-    declaration = r"^(?:CLEAVE_API|static inline)\s+([^(;]*?)\s*\b(cleave_\w+)\("
+    declaration = r"^(?:CLEAVE_API|static inline|inline)\s+([^(;]*?)\s*\b(cleave_\w+)\("
+    # cxx.h comes first, so that a function that it only overloads keeps its own header.
+    headers = sorted((ROOT / "include/cleave").glob("*.h"), key=lambda h: (h.name != "cxx.h", h))
     return {
         name: (header.name, result)
-        for header in sorted((ROOT / "include/cleave").glob("*.h"))
+        for header in headers
         for result, name in re.findall(declaration, header.read_text(), re.MULTILINE)
         if not name.endswith("_sized")
     }

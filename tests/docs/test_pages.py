@@ -66,7 +66,7 @@ class Pages(unittest.TestCase):
 
     def test_names_exist(self):
         name = re.compile(r"\b(?:cleave|CLEAVE)_\w*[^\W_]\b")
-        known = set(name.findall(sources(*PRODUCT, "tests/simulator", "quickstart")))
+        known = set(name.findall(sources(*PRODUCT, "tests/simulator", "tests/release/outside")))
         for page in manual.PAGES:
             with self.subTest(page=page.name):
                 self.assertEqual(set(name.findall(page.read_text())) - known, set())
