@@ -117,6 +117,7 @@ cleave_status cleave_context_create_sized(const cleave_context_desc *desc, size_
     cleave_context *created = calloc(1, sizeof *created);
     if (!created)
         return FAIL_NO_HOST_MEMORY();
+    created->generation = process_generation();
     TAILQ_INIT(&created->awake);
     pthread_mutex_init(&created->lock, NULL);
     pthread_mutex_init(&created->ticket_lock, NULL);

@@ -30,6 +30,32 @@ cleave_status check_outside_callback(void)
     return CLEAVE_OK;
 }
 
+/* Asking for the process's id would cost every call a system call. */
+static unsigned forks_behind_us;
+
+static void count_fork(void)
+{
+    forks_behind_us++;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+unsigned process_generation(void)
+{
+    return forks_behind_us;
+}
+
+cleave_status check_may_wait(const cleave_context *context)
+{
+    if (context->generation != forks_behind_us)
+        return FAIL(CLEAVE_ERROR_UNSUPPORTED,
+                    "the context was created before a fork, and its workers stayed in the parent");
+    return check_outside_callback();
+}
+
 cleave_status name_refusal(const cleave_context *context, cleave_status status, const char *kind,
                            const char *name)
 {
@@ -41,7 +67,7 @@ cleave_status name_refusal(const cleave_context *context, cleave_status status, 
 
 cleave_status context_enter(cleave_context *context)
 {
-    TRY(check_outside_callback());
+    TRY(check_may_wait(context));
     pthread_mutex_lock(&context->lock);
     return CLEAVE_OK;
 }

@@ -26,6 +26,10 @@ void callback_end(void);
 
 /* Refuses a call that would wait, if it comes from inside a callback. */
 cleave_status check_outside_callback(void);
+/* That, or if it comes from the child of a fork, which has none of the context's threads. */
+cleave_status check_may_wait(const cleave_context *context);
+/* It is one more in a child. */
+unsigned process_generation(void);
 
 /* Puts what was refused before the reason, unless the failure is an earlier call's. */
 cleave_status name_refusal(const cleave_context *context, cleave_status status, const char *kind,

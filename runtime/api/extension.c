@@ -41,7 +41,7 @@ cleave_status cleave_context_extension(cleave_context *context, const cleave_ext
     REQUIRE(extension);
     REQUIRE(bytes);
     TRY(CHECK_RESERVED(cleave_extension, extension));
-    TRY(check_outside_callback());
+    TRY(check_may_wait(context));
     pthread_mutex_lock(&context->extension_lock);
     cleave_status status = find_or_start(context, extension, bytes);
     pthread_mutex_unlock(&context->extension_lock);

@@ -51,7 +51,7 @@ cleave_status cleave_context_hardware_sized(cleave_context *context, cleave_hard
 {
     REQUIRE(context);
     REQUIRE(info);
-    TRY(check_outside_callback());
+    TRY(check_may_wait(context));
     engine *core = &context->core;
     const device_info *first = core->partitions[0].device;
     cleave_hardware_info found = {.memory_bytes = cleave_context_capacity(context),
@@ -92,7 +92,7 @@ static cleave_status least_of_partitions(cleave_context *context, partition_erra
                                          void *question, uint64_t *answers, uint64_t *least)
 {
     engine *core = &context->core;
-    TRY(check_outside_callback());
+    TRY(check_may_wait(context));
     TRY(failure_status(&core->trouble));
     TRY(core->ranks ? ask_all_ranks(context, errand, question, answers)
                     : engine_on_all(core, errand, question));

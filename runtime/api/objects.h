@@ -25,6 +25,7 @@ struct cleave_context {
     pthread_mutex_t extension_lock; /* apart, so that an extension can make calls as it starts */
     struct kept_extension *extensions;
     struct context_balance *balance;
+    unsigned generation; /* of the process that created it */
     char *cache_dir;
     uint64_t arrays_created;
     uint64_t array_bytes; /* of the program's arrays that are alive */

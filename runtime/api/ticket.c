@@ -69,7 +69,7 @@ cleave_status cleave_context_wait(cleave_context *context)
 cleave_status cleave_ticket_wait(cleave_ticket *ticket)
 {
     REQUIRE(ticket);
-    TRY(check_outside_callback());
+    TRY(check_may_wait(ticket->context));
     OBSERVE_CALL(&ticket->context->core, "wait for ticket", NULL);
     return ticket_wait(ticket->stub);
 }
@@ -85,7 +85,7 @@ cleave_status cleave_ticket_seconds(cleave_ticket *ticket, double *seconds)
 {
     REQUIRE(ticket);
     REQUIRE(seconds);
-    TRY(check_outside_callback());
+    TRY(check_may_wait(ticket->context));
     return ticket_seconds(NULL, ticket->stub, seconds);
 }
 
@@ -96,7 +96,7 @@ cleave_status cleave_ticket_seconds_between(cleave_ticket *from, cleave_ticket *
     REQUIRE(seconds);
     if (from->context != to->context)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "the two tickets are of different contexts");
-    TRY(check_outside_callback());
+    TRY(check_may_wait(to->context));
     return ticket_seconds(from->stub, to->stub, seconds);
 }
 

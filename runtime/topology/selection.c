@@ -77,6 +77,9 @@ static cleave_status choose(const selection_request *request, selector *wish, se
     snprintf(complaint, sizeof complaint, "%s", error_message());
     request->list_gpus(&choice->found);
     error_record("%s", complaint);
+    /* Advice on drivers would not mend a selector that makes no sense. */
+    if (status != CLEAVE_OK && !choice->found.count)
+        return status;
     if (status == CLEAVE_OK) {
         wish->best = request->best_only ? 1 : wish->best;
         status = choice_make(wish, (int)request->least_architecture, choice);

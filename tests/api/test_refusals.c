@@ -6,6 +6,8 @@
 #include <cleave/extension.h>
 
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     NX = 64,
@@ -204,6 +206,24 @@ static void structs_of_other_sizes(void **state)
 #define TOO_NEW(type, ...) \
     FAILS(CLEAVE_ERROR_UNSUPPORTED, "the " #type " sets a field", __VA_ARGS__)
 
+static void calls_from_the_child_of_a_fork(void **state)
+{
+    (void)state;
+    cleave_ticket *ticket = NULL;
+    OK(cleave_context_mark(context, &ticket));
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        _exit(cleave_context_wait(context) != CLEAVE_ERROR_UNSUPPORTED ||
+              cleave_ticket_wait(ticket) != CLEAVE_ERROR_UNSUPPORTED);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    OK(cleave_ticket_wait(ticket));
+    cleave_ticket_destroy(ticket);
+}
+
 static void reserved_fields(void **state)
 {
     (void)state;
@@ -237,8 +257,10 @@ int main(int argc, char **argv)
 {
     test_choose_devices(argc, argv);
     const struct CMUnitTest tests[] = {
-        TEST(bad_arrays), TEST(bad_transfers),          TEST(bad_arguments),   TEST(bad_footprints),
-        TEST(bad_shapes), TEST(structs_of_other_sizes), TEST(reserved_fields),
+        TEST(bad_arrays),      TEST(bad_transfers),
+        TEST(bad_arguments),   TEST(bad_footprints),
+        TEST(bad_shapes),      TEST(structs_of_other_sizes),
+        TEST(reserved_fields), TEST(calls_from_the_child_of_a_fork),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
