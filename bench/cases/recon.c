@@ -44,9 +44,11 @@ static int rounds_of(const bench *run)
     return rounds_or(run, USUAL_ROUNDS);
 }
 
-static double giga_updates(const recon_scan *shot)
+static void note_rate(const bench *run, const recon_scan *shot, double *seconds, row *line)
 {
-    return 1e-9 * pow(shot->grid.size[0], 3) * shot->shape.views;
+    const double giga_updates = 1e-9 * pow(shot->grid.size[0], 3) * shot->shape.views;
+    line->figures[TIME] = summary_of(seconds, (size_t)rounds_of(run));
+    line->figures[RATE] = summary_inverse(line->figures[TIME], giga_updates);
 }
 
 typedef struct adding {
@@ -93,10 +95,8 @@ static bool time_adding(const bench *run, const fleet *devices, int views, row *
     double seconds[MOST_ROUNDS];
     for (int round = 0; is_timed && round < rounds_of(run); round++)
         is_timed = time_steps((contestant){add_views, &job}, 1, &seconds[round]);
-    if (is_timed) {
-        line->figures[TIME] = summary_of(seconds, (size_t)rounds_of(run));
-        line->figures[RATE] = summary_inverse(line->figures[TIME], giga_updates(&shot));
-    }
+    if (is_timed)
+        note_rate(run, &shot, seconds, line);
     recon_scan_close(&shot);
     return is_timed;
 }
@@ -146,10 +146,8 @@ static bool fill_fdk(const bench *run, const void *is_fresh, row *line)
     for (int round = 0; is_timed && round < rounds_of(run); round++)
         is_timed = (!*(const bool *)is_fresh || recon_scan_renew_volume(&shot)) &&
                    time_reconstruction(&shot, 0, &seconds[round]);
-    if (is_timed) {
-        line->figures[TIME] = summary_of(seconds, (size_t)rounds_of(run));
-        line->figures[RATE] = summary_inverse(line->figures[TIME], giga_updates(&shot));
-    }
+    if (is_timed)
+        note_rate(run, &shot, seconds, line);
     recon_scan_close(&shot);
     return is_timed;
 }

@@ -5,23 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *text_of(const char *format, ...)
-{
-    static char texts[4][2048];
-    static size_t turn;
-    char *text = texts[turn++ % 4];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof *texts, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 void write_npy(const char *path, const char *type, bool is_fortran, const char *shape,
                const void *values, size_t bytes)
 {
-    const char *header = text_of("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", type,
-                                 is_fortran ? "True" : "False", shape);
+    const char *header = formatted("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", type,
+                                   is_fortran ? "True" : "False", shape);
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     fprintf(file, "\x93NUMPY%c%c%c%c%s", 1, 0, (int)strlen(header), 0, header);

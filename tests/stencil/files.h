@@ -4,9 +4,6 @@
 
 #include "stencil/outcomes.h"
 
-/* It stays valid for the next three calls. */
-const char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* `type` is such as "<f8", and `shape` such as "2, 3". */
 void write_npy(const char *path, const char *type, bool is_fortran, const char *shape,
                const void *values, size_t bytes);

@@ -61,8 +61,8 @@ static bool load_edited(const char *old, const char *replacement)
     const char *at = strstr(text, old);
     assert_non_null(at);
     const char *after = at + strlen(old);
-    const char *edited = text_of("%.*s%s%.*s", (int)(at - text), text, replacement,
-                                 (int)(text + length - after), after);
+    const char *edited = formatted("%.*s%s%.*s", (int)(at - text), text, replacement,
+                                   (int)(text + length - after), after);
     length = (uint32_t)strlen(edited);
     const uint64_t sum = checksum_of(edited, length);
     char bytes[4096], *end = mempcpy(bytes, whole, LENGTH_AT);

@@ -178,8 +178,8 @@ static void bad_requests_are_refused_before_the_work(void **state)
     test_write_file("kept.npy", "earlier", 7);
     /* There is no such device, so every other refusal came before the devices started. */
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_fails(text_of("cleave-stencil %s --devices abacus --output kept.npy " ENDLESS "%s",
-                             cases[i].solver, cases[i].flags),
+        assert_fails(formatted("cleave-stencil %s --devices abacus --output kept.npy " ENDLESS "%s",
+                               cases[i].solver, cases[i].flags),
                      cases[i].status, cases[i].why);
     assert_prints("test ! -e s && cat kept.npy", "earlier");
 }
@@ -193,7 +193,7 @@ static void a_full_disk_harms_no_earlier_file(void **state)
     assert_runs("mkdir full && echo earlier | tee full/f full/heat2d_00000000.vti");
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
         assert_fails(
-            text_of("(ulimit -f 2; " STENCIL("heat2d") "--size 40 --steps 0 %s)", flags[i]), 1,
+            formatted("(ulimit -f 2; " STENCIL("heat2d") "--size 40 --steps 0 %s)", flags[i]), 1,
             "File too large");
     assert_prints("(ls -A full; cat full/*)", "f\nheat2d_00000000.vti\nearlier\nearlier\n");
 }
@@ -208,7 +208,7 @@ static void the_program_explains_itself(void **state)
     for (size_t i = 0; i < sizeof solvers / sizeof *solvers; i++) {
         assert_runs("cleave-stencil --help");
         assert_contains(shell_output, solvers[i][0]);
-        assert_runs(text_of("cleave-stencil %s --help", solvers[i][0]));
+        assert_runs(formatted("cleave-stencil %s --help", solvers[i][0]));
         assert_contains(shell_output, solvers[i][1]);
     }
     assert_runs("cleave-stencil --version");

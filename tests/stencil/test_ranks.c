@@ -57,14 +57,14 @@ static size_t count_of(const char *part, const char *text)
 static void run_leg(const char *folder, const struct run *tried, struct leg leg, const char *start,
                     int steps)
 {
-    const char *command = text_of(
+    const char *command = formatted(
         "cleave-stencil %s %s --steps %d --devices %s:%u %s " OUTPUTS "%s", tried->solver, start,
         steps, is_on_gpu ? "0,share" : "cpu", leg.partitions_each, leg.layout, tried->outputs);
-    assert_runs(text_of("(mkdir -p %s && cd %s && %s)", folder, folder,
-                        leg.ranks > 1 ? on_ranks(leg.ranks, "%s", command) : command));
+    assert_runs(formatted("(mkdir -p %s && cd %s && %s)", folder, folder,
+                          leg.ranks > 1 ? on_ranks(leg.ranks, "%s", command) : command));
     assert_int_equal(count_of(" Gcell/s", shell_output), 1);
     if (leg.ranks > 1)
-        assert_contains(shell_output, text_of("in %u ranks on 1 node", leg.ranks));
+        assert_contains(shell_output, formatted("in %u ranks on 1 node", leg.ranks));
 }
 
 static void any_ranks_write_and_resume_one_devices_bytes(void **state)
@@ -99,15 +99,15 @@ static void a_signal_to_one_rank_saves_the_run(void **state)
         3, "sh -c 'echo $$ >pid" OWN_RANK "; exec " PLATE
            "--size 24x16 --steps 1000000000000 --checkpoint saved --checkpoint-every 0.01s'");
     assert_said_once(
-        text_of("{ %s & until [ -e saved ]; do kill -0 $! || exit 9; sleep 0.01; done; "
-                "kill $(cat pid1); ! wait $!; }",
-                job),
+        formatted("{ %s & until [ -e saved ]; do kill -0 $! || exit 9; sleep 0.01; done; "
+                  "kill $(cat pid1); ! wait $!; }",
+                  job),
         0, "--resume saved");
     const unsigned long step =
         strtoul(strstr(shell_errors, "at step ") + strlen("at step "), NULL, 10);
-    assert_runs(text_of(PLATE "--resume saved --steps %lu --output resumed.npy", step + 3));
-    assert_contains(shell_output, text_of("3 steps after step %lu ", step));
-    assert_runs(text_of(PLATE "--size 24x16 --steps %lu --output whole.npy", step + 3));
+    assert_runs(formatted(PLATE "--resume saved --steps %lu --output resumed.npy", step + 3));
+    assert_contains(shell_output, formatted("3 steps after step %lu ", step));
+    assert_runs(formatted(PLATE "--size 24x16 --steps %lu --output whole.npy", step + 3));
     assert_runs("cmp whole.npy resumed.npy");
     assert_no_draft_is_left();
 }
@@ -117,7 +117,7 @@ static void the_first_bad_value_is_named_whichever_rank_reads_it(void **state)
     (void)state;
     float values[HEIGHT][WIDTH] = {{0}};
     values[5][3] = values[HEIGHT - 1][0] = NAN;
-    write_npy("bad.npy", "<f4", false, text_of("%d, %d", HEIGHT, WIDTH), values, sizeof values);
+    write_npy("bad.npy", "<f4", false, formatted("%d, %d", HEIGHT, WIDTH), values, sizeof values);
     assert_said_once(on_ranks(3, PLATE "--input bad.npy"), 1,
                      "on rank 1, 'bad.npy' has a value that is not finite in float32, the first at "
                      "row 5, column 3");
@@ -153,7 +153,7 @@ static int write_plate(void **state)
     for (int i = 0; i < WIDTH * HEIGHT; i++)
         values[i] = sinf((float)(i * i));
     const int failure = enter_scratch_folder(state);
-    write_npy("plate.npy", "<f4", true, text_of("%d, %d", HEIGHT, WIDTH), values, sizeof values);
+    write_npy("plate.npy", "<f4", true, formatted("%d, %d", HEIGHT, WIDTH), values, sizeof values);
     return failure;
 }
 

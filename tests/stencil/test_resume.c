@@ -18,9 +18,9 @@ static const struct {
 
 static void assert_resumes(size_t index, const char *path)
 {
-    assert_runs(text_of("(cd resumed && rm -f * && cleave-stencil %s --resume '%s' --steps 12 "
-                        "--devices cpu:3 --output field.npy --checkpoint end %s %s)",
-                        runs[index].solver, path, runs[index].layout, runs[index].traces));
+    assert_runs(formatted("(cd resumed && rm -f * && cleave-stencil %s --resume '%s' --steps 12 "
+                          "--devices cpu:3 --output field.npy --checkpoint end %s %s)",
+                          runs[index].solver, path, runs[index].layout, runs[index].traces));
     assert_contains(shell_output, "7 steps after step 5");
     assert_runs("diff -r -x end whole resumed");
 }
@@ -30,16 +30,17 @@ static void any_layout_goes_on_from_new_and_stored_checkpoints(void **state)
     (void)state;
     assert_runs("mkdir whole resumed");
     for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
-        assert_runs(text_of("(cd whole && rm -f * && cleave-stencil %s --steps 12 --devices cpu:1 "
-                            "--output field.npy --checkpoint end %s %s)",
-                            runs[i].solver, runs[i].problem, runs[i].traces));
-        assert_runs(text_of("cleave-stencil %s --steps 5 --devices cpu:2 --checkpoint part "
-                            "--checkpoint-every 2 %s %s",
-                            runs[i].solver, runs[i].problem, runs[i].traces));
+        assert_runs(
+            formatted("(cd whole && rm -f * && cleave-stencil %s --steps 12 --devices cpu:1 "
+                      "--output field.npy --checkpoint end %s %s)",
+                      runs[i].solver, runs[i].problem, runs[i].traces));
+        assert_runs(formatted("cleave-stencil %s --steps 5 --devices cpu:2 --checkpoint part "
+                              "--checkpoint-every 2 %s %s",
+                              runs[i].solver, runs[i].problem, runs[i].traces));
         assert_resumes(i, "../part");
         assert_runs("cmp whole/end resumed/end");
-        assert_resumes(
-            i, test_source_path(text_of("tests/stencil/checkpoints/%s.version1", runs[i].solver)));
+        assert_resumes(i, test_source_path(
+                              formatted("tests/stencil/checkpoints/%s.version1", runs[i].solver)));
     }
 }
 
@@ -80,7 +81,7 @@ static void flags_may_repeat_the_checkpoint_but_not_contradict_it(void **state)
     test_write_file("two.txt", "0 10 30", 7);
     assert_runs(WAVE "--size 6 --dt 0.001 --steps 2 --receivers one.txt --checkpoint wave");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_fails(text_of(WAVE "--resume wave %s", cases[i][0]), 2, cases[i][1]);
+        assert_fails(formatted(WAVE "--resume wave %s", cases[i][0]), 2, cases[i][1]);
     assert_fails(PLATE "--resume wave", 1, "a checkpoint of wave3d, not of heat2d");
     assert_fails(PLATE "--resume one.txt", 1, "not a checkpoint");
     assert_runs(WAVE "--resume wave --size 6 --dt 1e-3 --source 30,30,10 --edges absorbing "

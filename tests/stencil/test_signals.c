@@ -18,9 +18,9 @@
 static pid_t start_endless_run(const char *interval)
 {
     unlink(SAVED);
-    const char *line = text_of("exec \"$0\" " PLATE "--size 24x16 --steps 1000000000000 --output "
-                               "never.npy --checkpoint \"$1\" --checkpoint-every %s 2>said",
-                               interval);
+    const char *line = formatted("exec \"$0\" " PLATE "--size 24x16 --steps 1000000000000 --output "
+                                 "never.npy --checkpoint \"$1\" --checkpoint-every %s 2>said",
+                                 interval);
     const char *const words[] = {"sh",  "-c", line, test_build_path("bin/cleave-stencil"),
                                  SAVED, NULL};
     signal(SIGINT, SIG_DFL); /* a shell's background jobs start with it ignored */
@@ -50,11 +50,11 @@ static uint64_t assert_checkpoint_is_sound(void)
     const uint64_t step = stored.header.steps_done;
     assert_int_equal(stored.header.record.steps_wanted, 1000000000000);
     checkpoint_close(&stored);
-    assert_runs(text_of("cleave-stencil " PLATE "--resume \"" SAVED "\" --output resumed.npy "
-                        "--steps %" PRIu64,
-                        step + 3));
-    assert_runs(text_of("cleave-stencil " PLATE "--size 24x16 --output whole.npy --steps %" PRIu64,
-                        step + 3));
+    assert_runs(formatted("cleave-stencil " PLATE "--resume \"" SAVED "\" --output resumed.npy "
+                          "--steps %" PRIu64,
+                          step + 3));
+    assert_runs(formatted(
+        "cleave-stencil " PLATE "--size 24x16 --output whole.npy --steps %" PRIu64, step + 3));
     assert_runs("cmp whole.npy resumed.npy");
     return step;
 }
@@ -73,7 +73,7 @@ static void a_signal_saves_the_run_and_says_how_to_go_on(void **state)
         assert_fails("cleave-stencil " PLATE "--checkpoint \"" SAVED "\"", 1, "an unfinished run");
         const uint64_t step = assert_checkpoint_is_sound();
         char *said = test_read_file("said", NULL);
-        assert_contains(said, text_of("stopped at step %" PRIu64 " of ", step));
+        assert_contains(said, formatted("stopped at step %" PRIu64 " of ", step));
         assert_contains(said,
                         " heat2d --resume 'it'\\''s saved' --devices cpu:2 --output never.npy");
         free(said);
