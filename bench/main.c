@@ -108,11 +108,16 @@ static bool spares_the_program(const program_options *program, const output *fil
 }
 
 /* Before anything is measured, which may take minutes. */
+static bool read_request(char **words, options *wish)
+{
+    bool is_read = options_read(words, wish);
+    for (size_t i = 0; is_read && i < wish->case_count; i++)
+        is_read = find_case(wish->cases[i]) != NULL;
+    return is_read;
+}
+
 static bool check_request(const options *wish, const output files[FILE_COUNT])
 {
-    for (size_t i = 0; i < wish->case_count; i++)
-        if (!find_case(wish->cases[i]))
-            return false;
     if (wish->program.words && company_meeting())
         return FAILURE("a program is scaled on one machine: run that without a launcher");
     for (const output *file = files; is_first_rank(company_meeting()) && file < files + FILE_COUNT;
@@ -198,12 +203,18 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
     options wish;
     results all = {.command = argv, .progress = launcher_rank() == 0 ? stdout : NULL};
-    bool finished =
-        company_form() && company_succeeds(options_read(words, &wish)) && measure(&wish, &all);
-    if (!finished)
-        note_failure(&all);
-    int status = !finished || all.failure_count;
+    outcome result = company_form() ? OUTCOME_DONE : OUTCOME_FAILED;
+    if (result == OUTCOME_DONE && !company_succeeds(read_request(words, &wish)))
+        result = OUTCOME_MISUSED;
+    if (result == OUTCOME_DONE && !measure(&wish, &all))
+        result = OUTCOME_FAILED;
+    fflush(stdout);
+    if (is_first_rank(company_meeting()))
+        outcome_explain(result, "cleave-bench", NULL);
+    /* Cases that failed have said why. */
+    if (result == OUTCOME_DONE && all.failure_count)
+        result = OUTCOME_FAILED;
     results_release(&all);
     company_disband();
-    return status;
+    return (int)result;
 }

@@ -179,22 +179,23 @@ static void files_tell_of_settings_and_failures(void **state)
 static void it_explains_itself_and_bad_requests(void **state)
 {
     (void)state;
+    static const char *const misuses[][2] = {
+        {"tiles cubes", "no case 'cubes'"},       {"tiles --cube 0", "--cube is '0'"},
+        {"reduce --steps 0", "from 1 to"},        {"reduce --rounds 100", "from 1 to 99"},
+        {"heat --size 65536", "at most"},         {"strong --counts 2,2", "rising numbers"},
+        {"strong --counts 2,", "rising numbers"}, {"heat --time '(x)'", "unknown flag '--time'"},
+        {"heat -- true", "either cases, or"},
+    };
+    for (size_t i = 0; i < sizeof misuses / sizeof *misuses; i++)
+        assert_fails(formatted(BENCH "%s", misuses[i][0]), 2, misuses[i][1]);
     static const char *const cases[][2] = {
-        {"tiles cubes", "no case 'cubes'"},
-        {"tiles --cube 0", "--cube is '0'"},
         {"tiles --cube 9999999", "GiB of memory"},
-        {"reduce --steps 0", "from 1 to"},
-        {"reduce --rounds 100", "from 1 to 99"},
         {"reduce --devices abacus", "abacus"},
         {"heat --size 65536", "at most"},
         {"model --cube 40000", "sides of at most"},
         {"run --program chess", "no program 'chess'"},
-        {"strong --counts 2,2", "rising numbers"},
-        {"strong --counts 2,", "rising numbers"},
         {"strong --counts 3 --devices cpu:2", "goes up to 3, but the devices to 2"},
         {"heat --only chess", "matches no row"},
-        {"heat --time '(x)'", "unknown flag '--time'"},
-        {"heat -- true", "either cases, or"},
         {"targets --size 64", "fixed sizes"},
         {"targets --plot out.svg", "no table has figures to plot"},
         {"--json same --plot ./same", "name one file"},

@@ -64,8 +64,14 @@ static void it_can_be_told_what_is_right(void **state)
 static void bad_requests_are_explained(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {
+    static const char *const misuses[][2] = {
         {"--", "either cases, or -- and a program"},
+        {"--time-unit h -- true", "s, ms or us"},
+        {"--size 64 -- true", "unknown flag '--size'"},
+    };
+    for (size_t i = 0; i < sizeof misuses / sizeof *misuses; i++)
+        assert_fails(formatted(SCRIPT "%s", misuses[i][0]), 2, misuses[i][1]);
+    static const char *const cases[][2] = {
         {"-- ./missing", "cannot run ./missing"},
         {"--input missing -- true", "cannot read missing"},
         {"--ignore '(' -- true", "no regular expression"},
@@ -73,8 +79,6 @@ static void bad_requests_are_explained(void **state)
         {"--time '(took)' -- true", "no line of its output or errors matches"},
         {"--time 'took (.*)' -- echo took ages", "finds 'ages', which is no time"},
         {"--time 'took (.*)' -- echo took 0", "the time that it gives is 0"},
-        {"--time-unit h -- true", "s, ms or us"},
-        {"--size 64 -- true", "unknown flag '--size'"},
         {"--json ./app -- ./app", "--json would replace './app'"},
         {"--plot data -- cat ./data", "--plot would replace 'data'"},
         {"--markdown data --input data -- cat", "--markdown would replace 'data'"},
