@@ -15,6 +15,9 @@ static inline cudaStream_t cleave_part_stream(const cleave_part *part)
 /* For a function to return, as in `return cleave_cuda_status(cudaGetLastError())`. */
 static inline cleave_status cleave_cuda_status(cudaError_t result)
 {
+    if (result == cudaErrorInsufficientDriver || result == cudaErrorNoDevice)
+        return cleave_fail("%s; on a CPU device, launch with cleave_part_launch",
+                           cudaGetErrorString(result));
     return result == cudaSuccess ? CLEAVE_OK : cleave_fail("%s", cudaGetErrorString(result));
 }
 

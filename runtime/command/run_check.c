@@ -128,7 +128,7 @@ static bool judge_library(const char *name, const char *path, void *user)
     if (starts_with(name, "libcudart.") || starts_with(name, "libcudart-"))
         return judge_cudart(state, name);
     static const cause_text ported = {"uses cleave itself", "Start it without `cleave run`"};
-    if (starts_with(name, "libcleave."))
+    if (starts_with(name, "libcleave") && !preload_stands_in_for(name))
         return blame(state, NULL, ported, NULL);
     /* Knowing these by name spares reading their gigabytes. */
     if (library_launches_kernels(name))

@@ -212,18 +212,20 @@ void selection_announce(const selection *chosen)
 cleave_status selection_check_target(const selection *chosen, const char *label, uint32_t target,
                                      const char *target_name)
 {
-    /* A target such as sm_90a runs on that architecture and on no later one. */
-    bool is_exact = target_name && *target_name && target_name[strlen(target_name) - 1] == 'a';
+    /* A target such as sm_90a runs on that architecture and on no later one, and one such as
+     * sm_100f within its family. CUDA 13 renumbered 10.1 as 11.0. */
+    const char *last = target_name && *target_name ? strchr(target_name, '\0') - 1 : "";
+    const bool is_exact = *last == 'a', is_family = *last == 'f' && target != 101;
     for (uint32_t i = 0; i < chosen->device_count && device_is_gpu(chosen->devices); i++) {
         const device_info *gpu = &chosen->devices[i];
         uint32_t has = (uint32_t)gpu->architecture;
-        if (has < target || (is_exact && has != target))
+        if (has < target || (is_exact && has != target) || (is_family && has / 10 != target / 10))
             return FAIL(CLEAVE_ERROR_UNSUPPORTED,
                         "%s is compiled for %s, which GPU %d (%s) cannot run: compile it with "
                         "-arch=compute_%u, or choose other GPUs with the selector 'cc%s%u.%u'%s",
                         label, target_name, gpu->cuda_index, gpu->name, has,
-                        is_exact ? "=" : ">=", target / 10, target % 10,
-                        is_exact ? "" : " or the context's `least_architecture`");
+                        is_exact || is_family ? "=" : ">=", target / 10, target % 10,
+                        is_exact || is_family ? "" : " or the context's `least_architecture`");
     }
     return CLEAVE_OK;
 }

@@ -26,7 +26,8 @@ FOREIGN = {
     "cuda_runtime_api.h": """
         typedef int cudaError_t; typedef void *cudaStream_t;
         typedef struct { unsigned x, y, z; } dim3;
-        enum { cudaSuccess }; struct cudaFuncAttributes { int maxThreadsPerBlock; };
+        enum { cudaSuccess, cudaErrorInsufficientDriver, cudaErrorNoDevice };
+        struct cudaFuncAttributes { int maxThreadsPerBlock; };
         const char *cudaGetErrorString(); int cudaFuncGetAttributes();
         int cudaOccupancyMaxActiveBlocksPerMultiprocessor();""",
 }

@@ -47,6 +47,8 @@ static void imports_and_libraries_show_the_cause(void **state)
         assert_runs_as_it_is(cases[i][0], cases[i][1], cases[i][2]);
         assert_contains(shell_output, "plain on GPU-");
     }
+    assert_runs("cleave run -- cleave --version");
+    assert_contains(shell_errors, "uses cleave itself");
 }
 
 static void device_code_shows_the_cause(void **state)

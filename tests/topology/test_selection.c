@@ -188,6 +188,12 @@ static void the_code_can_ask_for_an_architecture(void **state)
     assert_contains(error_message(),
                     "GPU 2 (Tesla T4) cannot run: compile it with -arch=compute_75");
     assert_contains(error_message(), "'cc>=8.0'");
+    for (uint32_t i = 0; i < chosen.device_count; i++)
+        chosen.devices[i].architecture = 103;
+    assert_int_equal(selection_check_target(&chosen, "k.ptx", 100, "sm_100f"), CLEAVE_OK);
+    chosen.devices[0].architecture = 120;
+    assert_int_equal(selection_check_target(&chosen, "k.ptx", 100, "sm_100f"),
+                     CLEAVE_ERROR_UNSUPPORTED);
     selection_release(&chosen);
 }
 

@@ -1,19 +1,26 @@
 #include "recon/settings/stage_log.h"
 
+#include "common/text_file.h"
 #include "recon/settings/values.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum {
+    MOST_MEBIBYTES = 64
+};
 
 /* Under a heading that names the angle, each line starts with a view's number and its angle. */
 double stage_log_stray(const char *path, double step)
 {
-    FILE *stream = fopen(path, "re");
-    if (!stream)
+    char *text = NULL;
+    if (!text_file_read(path, MOST_MEBIBYTES, &text))
         return 0;
     double first_view = NAN, first_angle = 0, forwards = 0, backwards = 0;
     bool is_in_table = false;
-    for (char line[256], view_text[32], angle_text[32]; fgets(line, sizeof line, stream);) {
+    for (char *rest = text, *line; (line = text_take_line(&rest));) {
+        char view_text[32], angle_text[32];
         is_in_table |= strcasestr(line, "angle") != NULL;
         double view = 0, angle = 0;
         if (!is_in_table || sscanf(line, " %31[0-9]%*[: \t]%31s", view_text, angle_text) != 2 ||
@@ -27,6 +34,6 @@ double stage_log_stray(const char *path, double step)
         forwards = fmax(forwards, fabs(remainder(turned - due, 360)));
         backwards = fmax(backwards, fabs(remainder(turned + due, 360)));
     }
-    fclose(stream);
+    free(text);
     return fmin(forwards, backwards);
 }

@@ -131,6 +131,14 @@ static void uneven_steps_in_the_stage_s_log_are_noticed(void **state)
     write_text("scan [a]/part #2.ang",
                "Proj Angle(deg)\r\n  1: 355.0\r\n  2: 5,1\r\n  3: 25.0\r\n");
     assert_contains(refused(WORDS(SCAN)), "stray 10.0 degrees");
+    write_text("scan [a]/part #2.ang", "Proj Angle(\xb0)\r1: 0\r2: 30\r");
+    assert_contains(refused(WORDS(SCAN)), "stray 20.0 degrees");
+    FILE *wide = fopen("scan [a]/part #2.ang", "wb");
+    fputs("\xff\xfe", wide);
+    for (const char *next = "Proj Angle\r\n1: 0\r\n2: 40\r\n"; *next; next++)
+        fwrite((char[]){*next, 0}, 1, 2, wide);
+    fclose(wide);
+    assert_contains(refused(WORDS(SCAN)), "stray 30.0 degrees");
     assert_int_equal(unlink("scan [a]/part #2.ang"), 0);
 
     write_text("scan [a]/_ctdata.txt",
