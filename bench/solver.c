@@ -39,7 +39,8 @@ bool solvers_agree(const solver *expected, const solver *found, const field *pla
 {
     field plates[2] = {0};
     double totals[2] = {0};
-    const char *devices = found->context ? cleave_context_description(found->context) : "the baseline";
+    const char *devices =
+        found->context ? cleave_context_description(found->context) : "the baseline";
     bool agree = solve(expected, plate, steps, &plates[0], &totals[0]) &&
                  solve(found, plate, steps, &plates[1], &totals[1]) &&
                  company_succeeds(!plates[0].values || !plates[1].values ||

@@ -45,8 +45,7 @@ static _Noreturn void become(const process *run)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (dup2(fileno(run->output), STDOUT_FILENO) >= 0 &&
         dup2(fileno(run->output), STDERR_FILENO) >= 0 && find_cleave_command(cleave) &&
-        find_example(run->name, program) && set_libraries(run->size != NULL) &&
-        set_devices(run))
+        find_example(run->name, program) && set_libraries(run->size != NULL) && set_devices(run))
         execv(*first, (char *const *)first);
     fprintf(stderr, "cannot start it: %s", strerror(errno));
     _exit(1);

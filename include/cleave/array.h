@@ -49,8 +49,9 @@ typedef struct cleave_transfer_desc {
     uint64_t host_plane_bytes;
     /* Copies: where the box lands in the destination. */
     int64_t destination_origin[3];
-    /* Uploads and downloads across ranks: each rank names a box of its own, and its memory holds only
-     * that: for an empty box it may be NULL. Default: all name the same box, and all have its values. */
+    /* Uploads and downloads across ranks: each rank names a box of its own, and its memory holds
+     * only that: for an empty box it may be NULL. Default: all name the same box, and all have its
+     * values. */
     bool own_part;
     uint8_t reserved[7];
 } cleave_transfer_desc;

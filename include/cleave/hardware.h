@@ -53,8 +53,7 @@ CLEAVE_API cleave_status cleave_context_hardware_sized(cleave_context *context,
                                                        cleave_hardware_info *info,
                                                        size_t info_size);
 CLEAVE_API cleave_status cleave_kernel_needs_sized(const cleave_kernel *kernel,
-                                                       cleave_needs_info *needs,
-                                                       size_t needs_size);
+                                                   cleave_needs_info *needs, size_t needs_size);
 
 static inline cleave_status cleave_context_hardware(cleave_context *context,
                                                     cleave_hardware_info *info)
@@ -63,7 +62,7 @@ static inline cleave_status cleave_context_hardware(cleave_context *context,
 }
 
 static inline cleave_status cleave_kernel_needs(const cleave_kernel *kernel,
-                                                    cleave_needs_info *needs)
+                                                cleave_needs_info *needs)
 {
     return cleave_kernel_needs_sized(kernel, needs, sizeof *needs);
 }
@@ -76,7 +75,7 @@ CLEAVE_API cleave_status cleave_kernel_occupancy(cleave_kernel *kernel, uint32_t
 CLEAVE_API cleave_status cleave_context_set_limit(cleave_context *context, cleave_limit limit,
                                                   uint64_t bytes);
 CLEAVE_API cleave_status cleave_context_limit(cleave_context *context, cleave_limit limit,
-                                                  uint64_t *bytes);
+                                              uint64_t *bytes);
 
 /* CUDA's name and sentence for one of its error codes. They need no driver. */
 CLEAVE_API const char *cleave_cuda_error_name(int code);

@@ -15,8 +15,8 @@ typedef struct cleave_transport_session {
     /* Set by `open`. */
     void *state;
     uint32_t rank, rank_count;
-    uint32_t node;                /* the lowest rank on this machine */
-    uint32_t largest_tag;         /* at least 32767 */
+    uint32_t node;            /* the lowest rank on this machine */
+    uint32_t largest_tag;     /* at least 32767 */
     bool takes_device_memory; /* whether messages may lie in a GPU's memory */
     uint8_t reserved[7];
 } cleave_transport_session;

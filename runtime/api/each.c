@@ -98,7 +98,8 @@ static void make_visit(void *user, const plan_piece *piece, command *work)
     data->device = properties_of(core->partitions[piece->partition].slice);
     data->variable_count = job->variables.count;
     if (data->variable_count)
-        data->variables = arena_copy(memory, job->variables.items, data->variable_count, sizeof *data->variables);
+        data->variables =
+            arena_copy(memory, job->variables.items, data->variable_count, sizeof *data->variables);
     cell_box boxes[MOST_BOXES_OF_A_PIECE];
     cleave_phase phase = CLEAVE_PHASE_ALL;
     data->part_count = boxes_of_piece(call, &piece->blocks, boxes, &phase);

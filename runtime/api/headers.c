@@ -29,5 +29,6 @@ static bool look_in(const char *relative, char folder[PATH_MAX])
 
 bool find_own_headers(char folder[PATH_MAX])
 {
-    return look_in(INSTALLED_HEADERS, folder) || look_in("../include", folder);
+    static const char IN_A_BUILD[] = "../include";
+    return look_in(INSTALLED_HEADERS, folder) || look_in(IN_A_BUILD, folder);
 }

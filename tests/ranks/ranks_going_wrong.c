@@ -65,9 +65,9 @@ static void misbehave(trial *run, cleave_array *pair[2])
     cleave_result result;
     must_exit_in_test = is("exits_in_test");
     if (is("reduces") || is("exits_in_abort") || must_exit_in_test)
-        cleave_array_reduce(pair[0],
-                            &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32},
-                            &result);
+        cleave_array_reduce(
+            pair[0], &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_UINT32},
+            &result);
     else if (is("reaches"))
         trial_mix_tiles(run, pair, 2);
     else if (is("creates"))

@@ -147,8 +147,13 @@ static cleave_status take_message(void *state, uint32_t tag, void *bytes, size_t
 
 cleave_ranks thread_ranks(const thread_world *world, uint32_t rank)
 {
-    static const cleave_transport transport = {
-        .open = open_session, .close = free, .send = send_bytes, .receive = receive_bytes, .test = test_request, .take = take_message, .abort = abort_all};
+    static const cleave_transport transport = {.open = open_session,
+                                               .close = free,
+                                               .send = send_bytes,
+                                               .receive = receive_bytes,
+                                               .test = test_request,
+                                               .take = take_message,
+                                               .abort = abort_all};
     if (rank == 0)
         shape = *world;
     return (cleave_ranks){&transport, rank};

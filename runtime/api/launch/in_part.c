@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-    static cleave_status
-    allow_all(void *user, const interpreter_access *access, interpreter_window *window)
+static cleave_status allow_all(void *user, const interpreter_access *access,
+                               interpreter_window *window)
 {
     (void)user;
     (void)access;
