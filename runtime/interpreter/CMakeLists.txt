@@ -11,3 +11,11 @@ cleave_add_layer(interpreter
 # The loops over a warp vectorise only if they need set neither errno nor exception flags.
 set_source_files_properties(vectorised.c PROPERTIES
     COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+
+# These touch only a warp's registers, which no other thread sees, and watching them is slow.
+if(CLEAVE_SANITIZE MATCHES thread)
+    set_property(SOURCE
+        approximate.c bits.c compare.c convert.c float_arithmetic.c floats.c integers.c lanes.c
+        moves.c special.c vectorised.c
+        APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread -O2)
+endif()

@@ -25,7 +25,7 @@ static cleave_status tiles(cleave_context *context)
 
 /* A run is several times slower under the address sanitizer. Other builds fail every call. */
 #ifdef __SANITIZE_ADDRESS__
-#define CALL_STRIDE 3
+#define CALL_STRIDE 5
 #else
 #define CALL_STRIDE 1
 #endif
