@@ -11,6 +11,9 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH $ORIGIN)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for an MPI or an HDF5 outside the system's folders
 
+# In a toolkit from conda, CUDAToolkit_BIN_DIR has an nvcc that cannot find its parts.
+cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH cleave_nvcc_folder)
+
 include(GNUInstallDirs)
 set(cleave_private_folder ${CMAKE_INSTALL_LIBDIR}/cleave)
 

@@ -7,13 +7,21 @@ target_compile_definitions(cleave_test_support PRIVATE
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(cleave_test_support PUBLIC PkgConfig::CMOCKA m)
 
+# A link to cudart alone, since the toolkit's folder may hold other libraries than the system's.
+set(cudart_folder ${PROJECT_BINARY_DIR}/tests/cudart_link)
+set(cudart libcudart.so.${CUDAToolkit_VERSION_MAJOR})
+file(MAKE_DIRECTORY ${cudart_folder})
+file(CREATE_LINK ${CUDAToolkit_LIBRARY_DIR}/${cudart} ${cudart_folder}/${cudart} SYMBOLIC)
+
 # A test that exits with 77 is reported as skipped.
 function(cleave_register_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS")
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${name} PROPERTIES
         SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${arg_LABELS}"
-        ENVIRONMENT CLEAVE_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+        ENVIRONMENT CLEAVE_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
+        # The loader need not know the toolkit, as with the one that quickstart fetches.
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_append:${cudart_folder})
 endfunction()
 
 # A cmocka program, build/tests/bin/test_NAME.

@@ -6,6 +6,6 @@ cleave_add_layer(compile
     USES cleave_base ${CMAKE_DL_LIBS})
 target_include_directories(cleave_compile SYSTEM PRIVATE ${CLEAVE_XXHASH_INCLUDE_DIR})
 
-cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit_root)
+cmake_path(GET cleave_nvcc_folder PARENT_PATH toolkit_root)
 set_source_files_properties(toolchain.c PROPERTIES
     COMPILE_DEFINITIONS "BUILD_TOOLKIT=\"${toolkit_root}\"")

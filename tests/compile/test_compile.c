@@ -49,8 +49,8 @@ static void host_code_decides_the_compiler(void **state)
     const toolchain *nvrtc = only(COMPILE_NVRTC);
     write_text("kernels.cu", "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n"
                              "__global__ void twice(__half *h) { *h = __hadd(*h, *h); }\n");
-    assert_compiles(NULL, COMPILE_NVRTC, "add.f16", .path = "kernels.cu");
-    assert_compiles(NULL, COMPILE_CACHE, "add.f16", .path = "kernels.cu");
+    assert_compiles(NULL, COMPILE_NVRTC, "add.f16", .path = "kernels.cu", .architecture = 75);
+    assert_compiles(NULL, COMPILE_CACHE, "add.f16", .path = "kernels.cu", .architecture = 75);
 
     const char *program = test_source_path("samples/programs/heat2d.cu");
     assert_compiles(NULL, COMPILE_NVCC, ".entry _Z7diffusePKfPfiif", .path = program);

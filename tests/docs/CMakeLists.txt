@@ -43,4 +43,4 @@ cleave_register_test(docs_pages COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/te
 cleave_register_test(docs_examples
     COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py ${PROJECT_BINARY_DIR})
 set_tests_properties(docs_examples PROPERTIES
-    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cleave_nvcc_folder})

@@ -33,7 +33,8 @@ foreach(name parse names formats traits pointers mutations)
     cleave_add_test(ptx_${name} SOURCES test_${name}.c USES ptx_test_support)
 endforeach()
 cleave_add_test(ptx_shift SOURCES test_shift.c USES ptx_test_support cleave_interpreter)
-target_compile_definitions(test_ptx_shift PRIVATE PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
+find_program(CLEAVE_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} ${cleave_nvcc_folder} REQUIRED)
+target_compile_definitions(test_ptx_shift PRIVATE PTXAS="${CLEAVE_PTXAS}")
 
 # See docs/ptx.md. The layer is compiled again, with the fuzzer's instrumentation.
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang")

@@ -106,7 +106,7 @@ prints 'libhwloc' dpkg-deb --field packages/*.deb Depends
 cp -r "$here/outside" "$root/samples/programs/heat2d.cu" .
 
 # The toolkit may be one that quickstart fetched into the build.
-toolkit=$(sed -n 's|^CUDAToolkit_BIN_DIR:[A-Z]*=\(.*\)/bin$|\1|p' "$build/CMakeCache.txt")
+toolkit=$(sed -n 's|^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")
 toolkit=${toolkit/#"$build"/$hidden}
 mv -T "$build" "$hidden"
 export PATH=$toolkit/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
