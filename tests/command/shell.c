@@ -11,7 +11,8 @@ char shell_output[1 << 16], shell_errors[1 << 13];
 
 void shell_simulate(const char *folder)
 {
-    setenv("LD_LIBRARY_PATH", folder, 1);
+    const char *earlier = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", earlier ? formatted("%s:%s", folder, earlier) : folder, 1);
     unsetenv("SIM_MACHINE");
     unsetenv("CUDA_VISIBLE_DEVICES");
     unsetenv("CUDA_DEVICE_ORDER");
