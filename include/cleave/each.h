@@ -89,9 +89,9 @@ CLEAVE_API cleave_status cleave_part_launch_sized(const cleave_part *part, cleav
 
 /* Inside the function, in place of <<<>>>: launches a module's kernel on this partition alone, on
  * CPU devices too. Its arguments are values, such as CLEAVE_VALUE(part->views[0]), and nothing
- * checks its accesses. If it takes views, the grid covers the part's box on the axes that are left
- * 0. It is refused if it uses a module variable that has been written, or writes one, unless that
- * is among the arrays of cleave_each. */
+ * checks its accesses. If it is given one of the part's views, the grid covers the part's box on
+ * the axes that are left 0. It is refused if it uses a module variable that has been written, or
+ * writes one, unless that is among the arrays of cleave_each. */
 static inline cleave_status cleave_part_launch(const cleave_part *part, cleave_kernel *kernel,
                                                const cleave_launch_desc *desc)
 {

@@ -51,13 +51,29 @@ static cleave_status check_variables(launch_job *job)
     return CLEAVE_OK;
 }
 
+/* The size alone would not tell a view from another struct. */
+static bool is_given_a_view(const launch_job *job, const cleave_part *part, uint32_t parameter)
+{
+    const cleave_launch_desc *desc = &job->desc;
+    const void *value = NULL;
+    if (desc->raw_args)
+        value = desc->raw_args[parameter];
+    else if (parameter < desc->arg_count && desc->args[parameter].size == sizeof(cleave_view))
+        value = desc->args[parameter].value;
+    if (!value || job->kernel->function->params[parameter].size != sizeof(cleave_view))
+        return false;
+    for (size_t i = 0; i < part->view_count; i++)
+        if (memcmp(value, &part->views[i], sizeof(cleave_view)) == 0)
+            return true;
+    return false;
+}
+
 /* As cleave_launch does for a kernel that takes views. */
 static void cover_the_box(launch_job *job, const cleave_part *part)
 {
-    const ptx_function *function = job->kernel->function;
     bool takes_view = false;
-    for (uint32_t i = 0; i < function->param_count; i++)
-        takes_view = takes_view || function->params[i].size == sizeof(cleave_view);
+    for (uint32_t i = 0; i < job->kernel->function->param_count; i++)
+        takes_view = takes_view || is_given_a_view(job, part, i);
     for (int axis = 0; takes_view && axis < 3; axis++) {
         const uint64_t blocks =
             divide_up((uint64_t)part->box.size[axis], max_u64(job->desc.block[axis], 1));
@@ -76,15 +92,16 @@ static cleave_status launch_here(launch_job *job, const cleave_part *part, size_
         queue != &core->partitions[part->partition].lanes[LANE_COMPUTE])
         return FAIL(CLEAVE_ERROR_ARGUMENT, "cleave_part_launch must be called by the function that "
                                            "was given the part, in the kernel's context");
-    cover_the_box(job, part);
-    TRY(launch_read(job, arg_size));
-    TRY(check_variables(job));
+    TRY(call_read_args(&job->call, &job->desc.args, desc->arg_count, arg_size, "arguments"));
     bool has_arrays = desc->footprint_count > 0;
     for (size_t i = 0; i < desc->arg_count; i++)
         has_arrays = has_arrays || desc->args[i].kind == CLEAVE_ARG_ARRAY;
     if (has_arrays || desc->ticket || desc->report)
         return FAIL(CLEAVE_ERROR_ARGUMENT, "cleave_part_launch takes values and views, but no "
                                            "arrays, footprints, ticket or report");
+    cover_the_box(job, part);
+    TRY(launch_read(job, sizeof(cleave_arg)));
+    TRY(check_variables(job));
 
     backend_launch launch = {.kernel = kernel->handles[part->partition],
                              .shared_bytes = (uint32_t)desc->shared_bytes,
