@@ -21,7 +21,8 @@ struct cleave_extent {
     uint32_t size[3];
 
     template <typename X, typename Y = int, typename Z = int,
-              typename = typename std::enable_if<std::is_integral<X>::value>::type>
+              typename = typename std::enable_if<std::is_integral<X>::value ||
+                                                 std::is_enum<X>::value>::type>
     cleave_extent(X x, Y y = 0, Z z = 0) : size{bounded(x), bounded(y), bounded(z)}
     {
     }

@@ -184,7 +184,10 @@ static inline cleave_arg cleave_arg_value(cleave_arg_kind kind, const void *valu
 #define CLEAVE_ARGS(...) _Pragma("GCC error \"in C++, pass the arguments after the descriptor\"")
 #define CLEAVE_FOOTPRINTS(...) _Pragma("GCC error \"in C++, set .footprints to a named list\"")
 
-#define CLEAVE_VALUE(...) cleave::detail::argument(__VA_ARGS__)
+#define CLEAVE_VALUE(...) _Pragma("GCC error \"in C++, pass the value as it is\"")
+
+/* Or g++ -Wextra would warn of each field that is left zero. */
+#pragma GCC system_header
 #define CLEAVE_ARG_(arg_kind, arg_access, ...) \
     (cleave_arg{.kind = (arg_kind), .access = (arg_access), .array = __VA_ARGS__})
 

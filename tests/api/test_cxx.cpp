@@ -19,6 +19,10 @@ static void expect(bool holds, const char *what)
     }
 }
 
+enum {
+    BLOCK = 128
+};
+
 struct like_dim3 {
     unsigned x, y, z;
 };
@@ -45,12 +49,12 @@ int main()
     EXPECT(report.pieces == 3);
     const cleave_launch_desc kept = cleave_grid((count + 127) / 128, like_dim3{128, 1, 1});
     OK(cleave_launch(sum, kept, b, a, count, 0));
-    OK(cleave_launch(sum, kept, a, b, CLEAVE_VALUE(count), 1));
+    OK(cleave_launch(sum, kept, a, b, count, 1));
     OK(cleave_array_download(b, values.data()));
     EXPECT(values[0] == 12 + 16 && values[count / 3] == 3 * 20);
 
     EXPECT(cleave_launch(sum, kept, a, b, count, 1.0F) == CLEAVE_ERROR_ARGUMENT);
-    EXPECT(cleave_launch(sum, cleave_grid({24, 1 + (1LL << 32)}, 128), a, b, count, 1) ==
+    EXPECT(cleave_launch(sum, cleave_grid({24, 1 + (1LL << 32)}, BLOCK), a, b, count, 1) ==
            CLEAVE_ERROR_ARGUMENT);
     OK(cleave_launch(sum, kept, nullptr, nullptr, 0, 0));
     char *text = nullptr;

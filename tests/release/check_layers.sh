@@ -9,10 +9,10 @@ found=0
 
 # forbid FOLDER NAME...
 forbid() {
-    local IFS='|'
-    if git grep -nE "^#include \"(\.\./)*(${*:2})/" -- "$1"; then
-        found=1
-    fi
+    local IFS='|' status=0
+    git grep --untracked -nE "^#include \"(\.\./)*(${*:2})/" -- "$1" || status=$?
+    ((status <= 1)) || exit "$status"
+    ((status == 1)) || found=1
 }
 
 for i in "${!layers[@]}"; do

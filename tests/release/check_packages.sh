@@ -57,6 +57,9 @@ check_headers() {
         cc -std=c11 "${strict[@]}" "${flags[@]}" alone.c
         c++ -std=c++11 "${strict[@]}" "${flags[@]}" -x c++ alone.c
     done
+    printf '%s\n' '#include <cleave/cleave.h>' \
+        'cleave_arg read(cleave_array *a) { return CLEAVE_READS(a, .reach = {1}); }' >used.cpp
+    c++ -std=c++20 "${strict[@]}" used.cpp
 }
 
 check_programs() {

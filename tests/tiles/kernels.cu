@@ -117,6 +117,16 @@ __global__ void add_constant(view<int> out)
         out(at) += addend;
 }
 
+__device__ int pointed_at = 5;
+__device__ int *pointer = &pointed_at;
+
+__global__ void add_through_pointer(view<int> out)
+{
+    cell at = cleave::thread_cell();
+    if (out.contains(at))
+        out(at) += *pointer;
+}
+
 __global__ void note_constant(view<int>)
 {
     last_added = addend;

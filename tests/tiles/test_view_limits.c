@@ -162,6 +162,13 @@ static void a_launch_on_a_part_covers_its_box_and_needs_its_variables(void **sta
     OK(launch_in_each(shared, "add_constant", args, 2));
     assert_int_equal(sum_of(cells), 107 * SIDE * SIDE);
     assert_int_equal(launch_in_each(shared, "note_constant", args, 2), CLEAVE_ERROR_ARGUMENT);
+
+    cleave_array *pointed_at = NULL;
+    OK(cleave_module_variable(shared->module, "pointed_at", &pointed_at));
+    OK(launch_in_each(shared, "add_through_pointer", args, 2));
+    assert_int_equal(sum_of(cells), 112 * SIDE * SIDE);
+    OK(cleave_array_upload(pointed_at, &(int){6}));
+    assert_int_equal(launch_in_each(shared, "add_through_pointer", args, 2), CLEAVE_ERROR_ARGUMENT);
 }
 
 int main(int argc, char **argv)

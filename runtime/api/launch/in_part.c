@@ -31,22 +31,41 @@ static cleave_status find_variable_uses(launch_job *job)
 }
 
 /* One partition would give the right answer anyway, and so hide the mistake. */
+static cleave_status check_variable(const cleave_array *variable, unsigned used)
+{
+    const bool writes = !variable->is_constant && (used & (PTX_WRITES | PTX_ATOMIC));
+    const cleave_access allowed = each_variable_access(variable);
+    if (used && (!allowed || (writes && allowed == CLEAVE_ACCESS_READ)))
+        return FAIL(CLEAVE_ERROR_ARGUMENT,
+                    "it may %s the variable `%s`, so pass that to cleave_each too, with %s",
+                    writes ? "write" : "read", variable->base.label,
+                    writes ? "CLEAVE_UPDATES" : "CLEAVE_READS(variable, .all = true)");
+    return CLEAVE_OK;
+}
+
 static cleave_status check_variables(launch_job *job)
 {
     const cleave_module *module = job->kernel->module;
-    for (uint32_t i = 0; i < module->parsed->variable_count; i++) {
-        const cleave_array *variable = module->variables[i];
-        if (!variable)
-            continue;
-        TRY(find_variable_uses(job));
-        const unsigned used = job->kernel->variable_uses->variable_access[i];
-        const bool writes = !variable->is_constant && (used & (PTX_WRITES | PTX_ATOMIC));
-        const cleave_access allowed = each_variable_access(variable);
-        if (used && (!allowed || (writes && allowed == CLEAVE_ACCESS_READ)))
-            return FAIL(CLEAVE_ERROR_ARGUMENT,
-                        "it %s the variable `%s`, so pass that to cleave_each too, with %s",
-                        writes ? "writes" : "reads", variable->base.label,
-                        writes ? "CLEAVE_UPDATES" : "CLEAVE_READS(variable, .all = true)");
+    const ptx_module *parsed = module->parsed;
+    bool has_any = false;
+    for (uint32_t i = 0; i < parsed->variable_count; i++)
+        has_any = has_any || parsed->variables[i].space != PTX_SPACE_SHARED;
+    if (!has_any)
+        return CLEAVE_OK;
+    TRY(find_variable_uses(job));
+    const uint8_t *uses = job->kernel->variable_uses->variable_access;
+    /* A variable that starts with an address may lead to any other. */
+    unsigned through_pointers = 0;
+    for (uint32_t i = 0; i < parsed->variable_count; i++)
+        if (uses[i] && parsed->variables[i].relocation_count)
+            through_pointers = PTX_READS;
+    for (uint32_t i = 0; i < parsed->variable_count; i++) {
+        if (module->variables[i])
+            TRY(check_variable(module->variables[i], uses[i] | through_pointers));
+        else if (parsed->variables[i].space == PTX_SPACE_GLOBAL &&
+                 (uses[i] & (PTX_WRITES | PTX_ATOMIC)))
+            return FAIL(CLEAVE_ERROR_UNSUPPORTED, "it writes a variable that the driver hides, "
+                                                  "which each partition would keep to itself");
     }
     return CLEAVE_OK;
 }
