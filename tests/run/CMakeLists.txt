@@ -7,8 +7,7 @@ else()
 endif()
 add_library(cleave_test_reports STATIC reports.c)
 target_link_libraries(cleave_test_reports PUBLIC cleave_test_shell)
-target_compile_definitions(cleave_test_reports PUBLIC
-    CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SANITIZED=${sanitized})
+target_compile_definitions(cleave_test_reports PUBLIC SANITIZED=${sanitized})
 add_dependencies(cleave_test_reports cleave_simulated cleave_cudart)
 
 foreach(name causes start)

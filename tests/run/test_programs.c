@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALONE "LD_LIBRARY_PATH=$LD_LIBRARY_PATH:'" CUDA_LIBRARY_FOLDER "' "
-
 typedef struct example {
     const char *name;
     const char *small;   /* a size and steps */
@@ -85,7 +83,7 @@ static void the_line_that_it_prints_alone(void **state)
 {
     const example *program = *state;
     char alone[LINE_BYTES];
-    assert_runs(formatted(ALONE "\"$BUILD\"/programs/%s", program->name));
+    assert_runs(formatted("\"$BUILD\"/programs/%s", program->name));
     assert_contains(shell_output, " ok ");
     keep_output(alone);
     const char *path = test_shared_path("programs/expected.txt");

@@ -17,6 +17,14 @@ static cleave_array *new_ints(const fixture *shared, uint64_t nx, uint64_t ny,
     return array;
 }
 
+static int64_t sum_of(cleave_array *ints)
+{
+    cleave_result sum;
+    OK(cleave_array_reduce(
+        ints, &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_INT32}, &sum));
+    return sum.integer;
+}
+
 #define LAUNCH(name, ...)                            \
     cleave_launch(test_kernel(shared->module, name), \
                   &(cleave_launch_desc){.block = {8, 4}, CLEAVE_ARGS(__VA_ARGS__)})
@@ -29,10 +37,7 @@ static void atomics_must_stay_in_the_tile(void **state)
     FAILS(CLEAVE_ERROR_ARGUMENT, "atomics on `ints`",
           LAUNCH("count_beside", CLEAVE_ARRAY(counts), CLEAVE_VALUE(1)));
     OK(LAUNCH("count_beside", CLEAVE_UPDATES(counts, .no_halo = true), CLEAVE_VALUE(0)));
-    cleave_result sum;
-    OK(cleave_array_reduce(
-        counts, &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_INT32}, &sum));
-    assert_int_equal(sum.integer, SIDE * SIDE);
+    assert_int_equal(sum_of(counts), SIDE * SIDE);
 }
 
 static void a_whole_array_of_another_size_needs_a_declaration(void **state)
@@ -72,14 +77,6 @@ static void a_star_has_arms_beside_a_staggered_array_too(void **state)
     OK(cleave_array_upload(centres, cells));
     OK(LAUNCH("difference_along_y", CLEAVE_READS(centres), CLEAVE_WRITES(faces)));
     assert_array_holds(faces, expected);
-}
-
-static int64_t sum_of(cleave_array *ints)
-{
-    cleave_result sum;
-    OK(cleave_array_reduce(
-        ints, &(cleave_reduce_desc){.operation = CLEAVE_REDUCE_SUM, .type = CLEAVE_INT32}, &sum));
-    return sum.integer;
 }
 
 static void arrays_of_one_shape_are_cut_alike_whatever_their_halos(void **state)
