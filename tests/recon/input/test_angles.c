@@ -12,7 +12,7 @@ static const scan *assert_angles(const char *path, const double expected[3])
     write_npy("views.npy", small_images(0, 3), (npy_style){0});
     const scan *got = OPENED("views.npy", .angles = path);
     for (int i = 0; i < 3; i++)
-        if (fabs(got->degrees[i] - expected[i]) > 1e-9)
+        if (!(fabs(got->degrees[i] - expected[i]) <= 1e-9))
             fail_msg("angle %d is %g, not %g, in:\n%s", i, got->degrees[i], expected[i],
                      test_read_file(path, NULL));
     return got;

@@ -122,6 +122,8 @@ static bool run_on(test_scan *shot, rig *on)
         is_done = reconstruction_run(&task, (destination){.memory = shot->volume});
     }
     reconstruction_destroy(&task);
+    for (size_t i = 0; is_done && i < scan_voxels(shot); i++)
+        assert_true(isfinite(shot->volume[i]));
     return is_done;
 }
 
@@ -187,7 +189,6 @@ scan_errors scan_judge(const test_scan *shot)
                                          (z - (grid->size[2] - 1) / 2.0) * scale};
                 double truth;
                 int part = part_at(shot, place, &truth);
-                assert_true(isfinite(*value));
                 double error = part ? (*value - truth) / BALL_ATTENUATION : 0;
                 sums[part] += error;
                 counts[part]++;

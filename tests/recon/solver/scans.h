@@ -37,7 +37,8 @@ void scan_draw(test_scan *shot);
 size_t scan_samples(const test_scan *shot);
 size_t scan_voxels(const test_scan *shot);
 
-/* Draws it first, unless that was done. What the run finds is left in the settings. */
+/* Draws it first, unless that was done. What the run finds is left in the settings. A voxel that is
+ * not finite fails the test. */
 bool scan_try(test_scan *shot);
 void scan_reconstruct(test_scan *shot);
 /* The same, but the caller frees the volume. */

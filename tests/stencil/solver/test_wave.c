@@ -132,6 +132,7 @@ static double point_source_error(problem posed, int64_t cells_away, uint64_t ste
         double since = (double)(step + 1) * time_step - distance / SPEED - 1.5 / frequency;
         double square = pow(M_PI * frequency * since, 2);
         double found = ((const float *)traces)[step] * 4 * M_PI * distance;
+        assert_true(isfinite(found));
         error = fmax(error, fabs(found - (1 - 2 * square) * exp(-square)));
     }
     simulation_destroy(run);
