@@ -4,8 +4,8 @@
 
 #include "common/field.h"
 
-/* Takes floats, integers and booleans in either byte order and either axis order, and converts them
- * to float32. The array must have `rank` axes; 0 allows any number that a field can have. */
+/* Takes floats, integers and booleans in either byte order, and converts them to float32. The array
+ * must be in C order and have `rank` axes; 0 allows any number that a field can have. */
 bool npy_read(const char *path, int rank, field *grid);
 
 /* The file appears whole or not at all. */

@@ -23,12 +23,9 @@ static const char *make_file(int version, const char *header, const void *values
     return path;
 }
 
-static const char *header_of(const char *type, const char *order, const char *shape)
+static const char *header_of(const char *type, const char *shape)
 {
-    static char text[256];
-    snprintf(text, sizeof text, "{'descr': %s, 'fortran_order': %s, 'shape': %s, }  \n", type,
-             order, shape);
-    return text;
+    return formatted("{'descr': %s, 'fortran_order': False, 'shape': %s, }  \n", type, shape);
 }
 
 static void assert_holds(const char *path, const float *expected, size_t count)
@@ -74,19 +71,9 @@ static void every_type_becomes_float32(void **state)
         {"'>u8'", BYTES("\x80\0\0\0\0\0\0\0\0\0\0\0\0\0\0\7"), {0x1p63F, 7}},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_holds(make_file(1 + (int)i % 3, header_of(cases[i].type, "False", "(2,)"),
-                               cases[i].bytes, cases[i].count),
+        assert_holds(make_file(1 + (int)i % 3, header_of(cases[i].type, "(2,)"), cases[i].bytes,
+                               cases[i].count),
                      cases[i].values, 2);
-}
-
-static void fortran_order_is_transposed(void **state)
-{
-    (void)state;
-    const unsigned char counting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
-    assert_holds(make_file(1, header_of("'|u1'", "True", "(2, 3)"), counting, 6),
-                 (float[]){0, 2, 4, 1, 3, 5}, 6);
-    assert_holds(make_file(1, header_of("'|u1'", "True", "(2, 3, 2)"), counting, 12),
-                 (float[]){0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11}, 12);
 }
 
 static void headers_of_other_writers_are_read(void **state)
@@ -117,8 +104,8 @@ static void bad_files_are_refused_with_the_reason(void **state)
     const float values[4] = {0};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_refused(
-            make_file(1, header_of(cases[i].type, "False", cases[i].shape), values, sizeof values),
-            2, cases[i].why);
+            make_file(1, header_of(cases[i].type, cases[i].shape), values, sizeof values), 2,
+            cases[i].why);
     assert_refused(make_file(4, "{}", "", 0), 2, "version is 4.0");
     assert_refused(make_file(1, "{'descr': '<f4'}", "", 0), 2, "damaged");
 
@@ -159,7 +146,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_becomes_float32),
-        cmocka_unit_test(fortran_order_is_transposed),
         cmocka_unit_test(headers_of_other_writers_are_read),
         cmocka_unit_test(bad_files_are_refused_with_the_reason),
         cmocka_unit_test(what_is_written_is_as_numpy_writes_it),

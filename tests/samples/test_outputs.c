@@ -52,9 +52,6 @@ static void a_write_that_fails_keeps_the_earlier_file(void **state)
     (void)state;
     field grid;
     assert_true(field_create(2, (uint64_t[]){200, 200}, &grid));
-    test_rng rng = {1};
-    for (uint64_t i = 0; i < field_count(&grid); i++)
-        grid.values[i] = (float)test_random_between(&rng, 0, 1000);
     test_write_file("earlier", "old", 3);
 
     struct rlimit usual;
