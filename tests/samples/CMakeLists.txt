@@ -1,4 +1,4 @@
-add_library(cleave_test_npy STATIC npy_field.c)
+add_library(cleave_test_npy STATIC npy_bytes.c npy_field.c)
 target_link_libraries(cleave_test_npy PUBLIC cleave_test_support cleave_sample_common)
 
 cleave_add_test(sample_npy SOURCES test_npy.c USES cleave_test_npy)

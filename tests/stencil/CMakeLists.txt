@@ -1,7 +1,7 @@
 find_package(PNG REQUIRED)
 
 add_library(cleave_test_stencil_files STATIC files.c)
-target_link_libraries(cleave_test_stencil_files PUBLIC cleave_test_support cleave_stencil_files)
+target_link_libraries(cleave_test_stencil_files PUBLIC cleave_test_npy cleave_stencil_files)
 
 foreach(name arrays checkpoint_format pictures receivers)
     cleave_add_test(stencil_${name} SOURCES test_${name}.c

@@ -3,19 +3,6 @@
 #include "common/npy_file.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-void write_npy(const char *path, const char *type, bool is_fortran, const char *shape,
-               const void *values, size_t bytes)
-{
-    const char *header = formatted("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", type,
-                                   is_fortran ? "True" : "False", shape);
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    fprintf(file, "\x93NUMPY%c%c%c%c%s", 1, 0, (int)strlen(header), 0, header);
-    fwrite(values, 1, bytes, file);
-    assert_int_equal(fclose(file), 0);
-}
 
 double *read_npy(const char *path, const char *shape, size_t value_bytes)
 {

@@ -44,7 +44,7 @@ static void write_block(const double values[CELLS], bool is_fortran)
     double stored[CELLS];
     for (int i = 0; i < CELLS; i++)
         stored[is_fortran ? (i % NX * NY + i / NX % NY) * NZ + i / NX / NY : i] = values[i];
-    write_npy("in.npy", "<f8", is_fortran, "3, 4, 5", stored, sizeof stored);
+    write_npy_bytes("in.npy", "<f8", is_fortran, "3, 4, 5", stored, sizeof stored);
 }
 
 static bool load(cleave_array *array)

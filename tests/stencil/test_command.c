@@ -14,7 +14,7 @@ static void heat_spreads_from_a_file_in_its_precision(void **state)
 {
     (void)state;
     const double plate[3][4] = {{0}, {0, 0.1}, {0}};
-    write_npy("in.npy", "<f8", false, "3, 4", plate, sizeof plate);
+    write_npy_bytes("in.npy", "<f8", false, "3, 4", plate, sizeof plate);
     assert_runs(
         STENCIL("heat2d") "--input in.npy --steps 1 --alpha=0.125 --png p.png --output in.npy");
     assert_contains(shell_output, "heat2d: 4x3 float64, 1 step in ");
@@ -32,7 +32,7 @@ static void each_axis_takes_its_own_edge_rule(void **state)
 {
     (void)state;
     const unsigned char block[2][2][3] = {{{8}}};
-    write_npy("in.npy", "|u1", false, "2, 2, 3", block, sizeof block);
+    write_npy_bytes("in.npy", "|u1", false, "2, 2, 3", block, sizeof block);
     assert_runs(
         "cat in.npy | " STENCIL("heat3d") "--input /dev/stdin --steps 1 --alpha 0.125 "
                                           "--edges periodic,clamp,constant=16 --output out.npy");
@@ -67,7 +67,7 @@ static void a_wave_from_a_field_has_no_source(void **state)
 {
     (void)state;
     static const float still[4 * 4 * 5];
-    write_npy("in.npy", "<f4", false, "4, 4, 5", still, sizeof still);
+    write_npy_bytes("in.npy", "<f4", false, "4, 4, 5", still, sizeof still);
     assert_runs(STENCIL("wave3d") "--input in.npy --steps 2 --traces t.npy");
     double *traces = read_npy("t.npy", "2, 5", 4);
     for (int i = 0; i < 10; i++)
@@ -85,8 +85,8 @@ static void poisson_takes_its_edges_and_f_from_files(void **state)
         guess[y][x] = x % 4 && y % 3 ? 0 : (float)(x * x) / 16;
         rhs[y][x] = -2;
     }
-    write_npy("in.npy", "<f4", false, "4, 5", guess, sizeof guess);
-    write_npy("f.npy", "<f4", false, "4, 5", rhs, sizeof rhs);
+    write_npy_bytes("in.npy", "<f4", false, "4, 5", guess, sizeof guess);
+    write_npy_bytes("f.npy", "<f4", false, "4, 5", rhs, sizeof rhs);
     assert_runs(STENCIL("poisson") "--input in.npy --rhs f.npy --output u.npy");
     assert_contains(shell_output, "reached the tolerance of 1e-08 in ");
     double *found = read_npy("u.npy", "4, 5", 8);
@@ -173,8 +173,8 @@ static void bad_requests_are_refused_before_the_work(void **state)
         {"wave3d", "--traces t.npy", 1, "MiB free"},
     };
     const float values[] = {1, 2, 3, 4, 5, NAN};
-    write_npy("flat.npy", "<f4", false, "2, 3", values, sizeof values);
-    write_npy("short.npy", "<f4", false, "3, 3", values, sizeof values);
+    write_npy_bytes("flat.npy", "<f4", false, "2, 3", values, sizeof values);
+    write_npy_bytes("short.npy", "<f4", false, "3, 3", values, sizeof values);
     test_write_file("kept.npy", "earlier", 7);
     /* There is no such device, so every other refusal came before the devices started. */
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

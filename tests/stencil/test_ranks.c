@@ -117,7 +117,8 @@ static void the_first_bad_value_is_named_whichever_rank_reads_it(void **state)
     (void)state;
     float values[HEIGHT][WIDTH] = {{0}};
     values[5][3] = values[HEIGHT - 1][0] = NAN;
-    write_npy("bad.npy", "<f4", false, formatted("%d, %d", HEIGHT, WIDTH), values, sizeof values);
+    write_npy_bytes("bad.npy", "<f4", false, formatted("%d, %d", HEIGHT, WIDTH), values,
+                    sizeof values);
     assert_said_once(on_ranks(3, PLATE "--input bad.npy"), 1,
                      "on rank 1, 'bad.npy' has a value that is not finite in float32, the first at "
                      "row 5, column 3");
@@ -127,7 +128,7 @@ static void a_rank_that_cannot_write_harms_no_earlier_file(void **state)
 {
     (void)state;
     /* 8 MiB leave room for MPI's own files. */
-    write_npy("large.npy", "<f8", false, "1100, 1024", "", 0);
+    write_npy_bytes("large.npy", "<f8", false, "1100, 1024", "", 0);
     assert_runs("(truncate -s +8800K large.npy && echo earlier >kept.npy)");
     assert_said_once(on_ranks(2, "sh -c '[ " OWN_RANK " = 0 ] || ulimit -f 16384; exec " PLATE
                                  "--input large.npy --steps 0 --output kept.npy'"),
@@ -153,7 +154,8 @@ static int write_plate(void **state)
     for (int i = 0; i < WIDTH * HEIGHT; i++)
         values[i] = sinf((float)(i * i));
     const int failure = enter_scratch_folder(state);
-    write_npy("plate.npy", "<f4", true, formatted("%d, %d", HEIGHT, WIDTH), values, sizeof values);
+    write_npy_bytes("plate.npy", "<f4", true, formatted("%d, %d", HEIGHT, WIDTH), values,
+                    sizeof values);
     return failure;
 }
 

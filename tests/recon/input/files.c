@@ -138,26 +138,6 @@ void write_png(const char *path, images some, png_style style)
     assert_int_equal(fclose(file), 0);
 }
 
-static void write_parts(const char *path, const void *header, size_t header_bytes,
-                        const void *bytes, size_t count)
-{
-    test_write_file(path, header, header_bytes);
-    overwrite(path, header_bytes, bytes, count);
-}
-
-void write_npy_bytes(const char *path, const char *type, bool is_fortran, const char *shape,
-                     const void *bytes, size_t count)
-{
-    char header[128] = "\x93NUMPY\x01\x00\x76";
-    const int length =
-        snprintf(header + 10, 118, "{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", type,
-                 is_fortran ? "True" : "False", shape);
-    assert_in_range(length, 1, 117);
-    memset(header + 10 + length, ' ', 118 - (size_t)length);
-    header[127] = '\n';
-    write_parts(path, header, sizeof header, bytes, count);
-}
-
 static unsigned char *to_fortran_order(images some, unsigned char *pixels, size_t bytes)
 {
     const size_t size = some.bits / 8;
@@ -191,7 +171,8 @@ void write_raw(const char *path, images some, bool is_big_endian, size_t header_
     assert_in_range(header_bytes, 0, sizeof header);
     size_t bytes;
     unsigned char *pixels = stored_pixels(some, is_big_endian, &bytes);
-    write_parts(path, header, header_bytes, pixels, bytes);
+    test_write_file(path, header, header_bytes);
+    overwrite(path, header_bytes, pixels, bytes);
     free(pixels);
 }
 

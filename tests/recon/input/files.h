@@ -3,6 +3,7 @@
 #define TESTS_RECON_INPUT_FILES_H
 
 #include "recon/input/images.h"
+#include "samples/npy_bytes.h"
 
 /* Zeros give a little-endian, uncompressed grey file with one strip a page. */
 typedef struct tiff_style {
@@ -26,8 +27,6 @@ void write_tiff(const char *path, images some, tiff_style style);
 void write_png(const char *path, images some, png_style style);
 /* Of two axes if there is one image. */
 void write_npy(const char *path, images some, npy_style style);
-void write_npy_bytes(const char *path, const char *type, bool is_fortran, const char *shape,
-                     const void *bytes, size_t count);
 void write_raw(const char *path, images some, bool is_big_endian, size_t header_bytes);
 void write_text(const char *path, const char *text);
 
