@@ -25,34 +25,6 @@ struct wide_pack {
     }
 };
 
-template <bool ByDiagonals, typename Finish>
-__device__ void sweep_plate(const source &in, const target &out, Finish finish)
-{
-    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, height = side(in, 1);
-    const int count = side(in, 0) - x, stride = gridDim.y * blockDim.y * SWEEP_ROWS;
-#pragma unroll 1
-    for (int y = (blockIdx.y * blockDim.y + threadIdx.y) * SWEEP_ROWS; count > 0 && y < height;
-         y += stride) {
-        wide_pack rows[SWEEP_ROWS + 2];
-        UNROLLED (int r = 0; r < SWEEP_ROWS + 2; r++)
-            rows[r] = wide_pack(&in(x, min(y + r - 1, height)));
-        UNROLLED (int r = 0; r < SWEEP_ROWS; r++) {
-            const wide_pack &here = rows[r + 1];
-            pack result;
-            UNROLLED (int i = 0; i < PACK; i++) {
-                const real west = here[i - 1], east = here[i + 1], north = rows[r][i],
-                           south = rows[r + 2][i];
-                result[i] = finish(
-                    here[i],
-                    ByDiagonals ? five_point_by_diagonals(here[i], north + west, south + east)
-                                : five_point(here[i], west + east, north + south),
-                    x + i, y + r, 0);
-            }
-            store_some(&out(x, y + r), result, y + r < height ? count : 0);
-        }
-    }
-}
-
 // A thread's rows of one plane, with one more on each side.
 struct patch {
     wide_pack rows[SWEEP_ROWS + 2];
@@ -68,6 +40,31 @@ struct patch {
         return rows[r + 1][i];
     }
 };
+
+template <bool ByDiagonals, typename Finish>
+__device__ void sweep_plate(const source &in, const target &out, Finish finish)
+{
+    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, height = side(in, 1);
+    const int count = side(in, 0) - x, stride = gridDim.y * blockDim.y * SWEEP_ROWS;
+#pragma unroll 1
+    for (int y = (blockIdx.y * blockDim.y + threadIdx.y) * SWEEP_ROWS; count > 0 && y < height;
+         y += stride) {
+        const patch here(in, x, y, 0);
+        UNROLLED (int r = 0; r < SWEEP_ROWS; r++) {
+            pack result;
+            UNROLLED (int i = 0; i < PACK; i++) {
+                const real centre = here(i, r), west = here(i - 1, r), east = here(i + 1, r);
+                const real north = here(i, r - 1), south = here(i, r + 1);
+                result[i] =
+                    finish(centre,
+                           ByDiagonals ? five_point_by_diagonals(centre, north + west, south + east)
+                                       : five_point(centre, west + east, north + south),
+                           x + i, y + r, 0);
+            }
+            store_some(&out(x, y + r), result, y + r < height ? count : 0);
+        }
+    }
+}
 
 template <bool HasCorners>
 __device__ real laplacian_in(const patch &below, const patch &here, const patch &above, int i,
@@ -109,14 +106,27 @@ __device__ inline uint2 block_in_bands()
     return {first + in_band % across, in_band / across};
 }
 
+// Where a thread's patches lie in the planes of a cube.
+struct pillar {
+    int x, y;
+    int count, height; // the cells from x to the end of a row, and the rows of a plane
+    unsigned block_z;
+};
+
+__device__ inline pillar own_pillar(const source &in)
+{
+    const auto [block_y, block_z] = block_in_bands();
+    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, count = side(in, 0) - x;
+    const int y = (block_y * blockDim.y + threadIdx.y) * SWEEP_ROWS;
+    return {x, y, count, side(in, 1), block_z};
+}
+
 // Each block takes one plane, and has the two beside it from the cache. Memory is then read and
 // written in order, as by a copy, which marching blocks do not keep up.
 template <typename Finish>
 __device__ void sweep_layers(const source &in, const target &out, Finish finish)
 {
-    const auto [block_y, block_z] = block_in_bands();
-    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, count = side(in, 0) - x;
-    const int y = (block_y * blockDim.y + threadIdx.y) * SWEEP_ROWS, height = side(in, 1);
+    const auto [x, y, count, height, block_z] = own_pillar(in);
     const int z = block_z;
     if (count <= 0 || y >= height || z >= side(in, 2))
         return;
@@ -128,9 +138,7 @@ __device__ void sweep_layers(const source &in, const target &out, Finish finish)
 template <bool HasCorners, typename Finish>
 __device__ void sweep_cube(const source &in, const target &out, Finish finish)
 {
-    const auto [block_y, block_z] = block_in_bands();
-    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * PACK, count = side(in, 0) - x;
-    const int y = (block_y * blockDim.y + threadIdx.y) * SWEEP_ROWS, height = side(in, 1);
+    const auto [x, y, count, height, block_z] = own_pillar(in);
     const stretch planes(side(in, 2), block_z, gridDim.z);
     if (count <= 0 || y >= height || planes.first >= planes.end)
         return;
