@@ -123,17 +123,14 @@ __device__ void fold_elements(const fold_batch &batch, const transfer_item &item
 extern "C" __global__ void __launch_bounds__(TRANSFER_THREADS)
     cleave_fold(const __grid_constant__ fold_batch batch)
 {
-    uint32_t index = 0;
-    uint32_t first_block = 0;
-    while (blockIdx.x >= batch.copies.items[index].end_block)
-        first_block = batch.copies.items[index++].end_block;
-    const transfer_item &item = batch.copies.items[index];
-    uint32_t block = blockIdx.x - first_block;
-    uint32_t blocks = item.end_block - first_block;
-    if (item.unit_bytes == 2)
-        fold_elements<uint16_t>(batch, item, block, blocks);
-    else if (item.unit_bytes == 4)
-        fold_elements<uint32_t>(batch, item, block, blocks);
-    else
-        fold_elements<uint64_t>(batch, item, block, blocks);
+    with_own_item(batch.copies, [&](const transfer_item &item, uint32_t first_block) {
+        uint32_t block = blockIdx.x - first_block;
+        uint32_t blocks = item.end_block - first_block;
+        if (item.unit_bytes == 2)
+            fold_elements<uint16_t>(batch, item, block, blocks);
+        else if (item.unit_bytes == 4)
+            fold_elements<uint32_t>(batch, item, block, blocks);
+        else
+            fold_elements<uint64_t>(batch, item, block, blocks);
+    });
 }

@@ -1,7 +1,17 @@
-// Where one unit of a strided item lies.
+// How a block finds its item in a batch, and where the item's units lie.
 #pragma once
 
 #include "transfer.h"
+
+// Calls `work(item, first_block)`, with the first of the blocks that share the item.
+template <typename Work> __device__ void with_own_item(const transfer_batch &batch, Work work)
+{
+    uint32_t index = 0;
+    uint32_t first_block = 0;
+    while (blockIdx.x >= batch.items[index].end_block)
+        first_block = batch.items[index++].end_block;
+    work(batch.items[index], first_block);
+}
 
 struct position {
     uint64_t in_run;

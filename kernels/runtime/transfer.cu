@@ -61,13 +61,11 @@ template <typename Work> __device__ void with_unit(uint32_t unit_bytes, Work wor
 extern "C" __global__ void __launch_bounds__(TRANSFER_THREADS)
     cleave_copy(const __grid_constant__ transfer_batch batch)
 {
-    uint32_t index = 0;
-    uint32_t first_block = 0;
-    while (blockIdx.x >= batch.items[index].end_block)
-        first_block = batch.items[index++].end_block;
-    const transfer_item &item = batch.items[index];
-    with_unit(item.unit_bytes, [&](auto unit) {
-        copy_units<decltype(unit)>(item, blockIdx.x - first_block, item.end_block - first_block);
+    with_own_item(batch, [&](const transfer_item &item, uint32_t first_block) {
+        with_unit(item.unit_bytes, [&](auto unit) {
+            copy_units<decltype(unit)>(item, blockIdx.x - first_block,
+                                       item.end_block - first_block);
+        });
     });
 }
 
