@@ -37,8 +37,8 @@ template <int Depth, bool ByDiagonals> struct plate_pass {
     real *to = &out(x, rows.first - 2 * Depth);
     int counts[PLATE_PACKS] = {}; // of the cells to store
     row rates = {}, here[Depth] = {}, coming = {};
-    row behind[Depth] =
-        {}; // the row before, or by diagonals each cell's south and east in that row
+    // The row before, or by diagonals each cell's south and east in that row.
+    row behind[Depth] = {};
 
     __device__ void read()
     {
