@@ -3,7 +3,6 @@
 #include "samples/npy_field.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,12 +110,9 @@ static void what_is_impossible_is_named_and_nothing_is_written(void **state)
         {"--parallel --step 9 --tv 0.1", "--tv needs --method sirt"},
     };
     assert_runs(PHANTOM "--size 32x4 --views 40 --output p.npy");
-    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
-        char line[256];
-        snprintf(line, sizeof line, RECON "p.npy --line-integrals --output no.tif %s",
-                 refusals[i][0]);
-        assert_fails(line, 2, refusals[i][1]);
-    }
+    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++)
+        assert_fails(formatted(RECON "p.npy --line-integrals --output no.tif %s", refusals[i][0]),
+                     2, refusals[i][1]);
     assert_fails(RECON "p.npy.ini --voxel 0.005 --size 65536 --output no.tif", 1, "no.tif");
     assert_fails("cleave-recon --version >/dev/full", 1, "cannot write to the standard output");
     assert_fails(PHANTOM "--size 70000 --output no.tif", 2, "up to 65536 columns");
@@ -151,12 +147,10 @@ static void a_memory_limit_is_kept_and_changes_no_bit(void **state)
     long least = number_after(shell_errors, "needs ");
     /* With more room, the slabs are thicker, and some are cut across their slices. */
     for (long limit = least; limit <= least + 70; limit += 70) {
-        char line[256];
-        snprintf(line, sizeof line,
-                 "cleave-recon --devices cpu:4 p.tif.ini --memory %ldM --output tight.npy && "
-                 "cmp free.npy tight.npy",
-                 limit);
-        assert_runs(line);
+        assert_runs(
+            formatted("cleave-recon --devices cpu:4 p.tif.ini --memory %ldM --output tight.npy && "
+                      "cmp free.npy tight.npy",
+                      limit));
         assert_in_range(number_after(shell_output, "at most "), 1, limit);
     }
 }

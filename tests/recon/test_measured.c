@@ -4,7 +4,6 @@
 #include "samples/npy_field.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define HTC "--sod 410.66 --sdd 553.74 --pixel 0.2 --step 0.5 --line-integrals "
@@ -15,11 +14,9 @@ static field reconstruct(const char *shared, const char *flags)
     const char *input = test_shared_path(shared);
     if (!input)
         skip();
-    char line[1024];
-    snprintf(line, sizeof line, "cleave-recon '%s' --devices %s --output volume.npy %s", input,
-             test_on_gpu() ? "share:3" : "cpu:2", flags);
+    assert_runs(formatted("cleave-recon '%s' --devices %s --output volume.npy %s", input,
+                          test_on_gpu() ? "share:3" : "cpu:2", flags));
     field volume;
-    assert_runs(line);
     assert_true(npy_read(test_scratch_path("volume.npy"), 0, &volume));
     return volume;
 }
@@ -33,10 +30,9 @@ static double found(const char *words)
 static void htc_2022_matches_its_authors(void **state)
 {
     (void)state;
-    char flags[256];
     int first_row = test_on_gpu() ? 0 : 224;
-    snprintf(flags, sizeof flags, HTC "--size 512 --voxel 0.1483223 --roi :,%d:%d,:", first_row,
-             512 - first_row);
+    const char *flags =
+        formatted(HTC "--size 512 --voxel 0.1483223 --roi :,%d:%d,:", first_row, 512 - first_row);
     field ours = reconstruct("ct/htc2022/ta_sino.npy", flags), theirs;
     assert_true(npy_read(test_shared_path("ct/htc2022/ta_ref_fbp.npy"), 2, &theirs));
     const float *reference = theirs.values + (ptrdiff_t)first_row * 512;

@@ -2,7 +2,6 @@
 #include "api/harness.h"
 #include "ranks/mpirun.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,16 +26,13 @@ static int make_scans(void **state)
 /* All files that are written must be the same, and so must the remarks. */
 static void assert_as_on_one_device(unsigned ranks, unsigned partitions, const char *arguments)
 {
-    char line[1024];
-    snprintf(line, sizeof line,
-             "rm -rf run alone; mkdir run && cd run && CLEAVE_DEVICES=%s cleave-recon %s 2>remarks "
-             "&& mv ../run ../alone && mkdir ../run",
-             devices(1), arguments);
-    assert_runs(line);
-    snprintf(
-        line, sizeof line, "cd run && %s 2>remarks && diff -r . ../alone >&2",
-        on_ranks(ranks, "env CLEAVE_DEVICES=%s cleave-recon %s", devices(partitions), arguments));
-    assert_runs(line);
+    assert_runs(formatted(
+        "rm -rf run alone; mkdir run && cd run && CLEAVE_DEVICES=%s cleave-recon %s 2>remarks "
+        "&& mv ../run ../alone && mkdir ../run",
+        devices(1), arguments));
+    assert_runs(formatted(
+        "cd run && %s 2>remarks && diff -r . ../alone >&2",
+        on_ranks(ranks, "env CLEAVE_DEVICES=%s cleave-recon %s", devices(partitions), arguments)));
 }
 
 static void assert_says_once(const char *text, const char *words)
