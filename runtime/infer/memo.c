@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "infer/fingerprint.h"
+#include "infer/translation.h"
 #include "plan/footprint.h"
 
 #include <stdatomic.h>
@@ -10,7 +11,8 @@
 #include <string.h>
 
 enum {
-    MOST_ENTRIES = 64
+    MOST_ENTRIES = 64,
+    BRANCH_BITS = 3,
 };
 
 static const size_t MOST_BYTES = 8 * MIB;
@@ -23,7 +25,7 @@ typedef struct projection {
     block_range blocks;
     uint32_t array;
     footprint print;
-    struct projection *children[2]; /* by the next bit of a hash */
+    struct projection *children[1 << BRANCH_BITS]; /* by the next bits of a hash */
 } projection;
 
 typedef struct entry {
@@ -246,21 +248,48 @@ cleave_status infer_memo_find(infer_memo *memo, const infer_launch *launch, reme
     return CLEAVE_OK;
 }
 
+/* Where the projection of these blocks is, or would be put. */
+static projection **place_of(entry *latest, uint32_t array, const block_range *blocks)
+{
+    projection **place = &latest->projections;
+    uint64_t hash = array;
+    for (int axis = 0; axis < 3; axis++)
+        hash = hash_word(hash, (uint64_t)blocks->count[axis] << 32 | blocks->first[axis]);
+    for (; *place; hash <<= BRANCH_BITS) {
+        if ((*place)->array == array && memcmp(&(*place)->blocks, blocks, sizeof *blocks) == 0)
+            break;
+        place = &(*place)->children[hash >> (64 - BRANCH_BITS)];
+    }
+    return place;
+}
+
+/* The model follows from the blocks alone, so ranks agree whatever each has remembered. */
+static bool copy_model(infer_memo *memo, uint32_t array, arena *memory, const block_range *blocks,
+                       footprint *print)
+{
+    const entry *latest = entry_at(memo, 0);
+    const block_range model = translation_model(&latest->launch, blocks);
+    int64_t bytes = 0;
+    if (memcmp(&model, blocks, sizeof model) == 0 ||
+        !translation_find(latest->summary, &latest->launch, array, blocks, &bytes))
+        return false;
+    const footprint modelled = infer_memo_footprint(memo, array, memory, &model);
+    return translation_apply(memory, &modelled, bytes, latest->launch.arrays[array].bytes, print);
+}
+
 footprint infer_memo_footprint(infer_memo *memo, uint32_t array, arena *memory,
                                const block_range *blocks)
 {
     entry *latest = entry_at(memo, 0);
-    projection **place = &latest->projections;
-    for (uint64_t hash = hash_bytes(array, blocks, sizeof *blocks); *place; hash <<= 1) {
-        if ((*place)->array == array && memcmp(&(*place)->blocks, blocks, sizeof *blocks) == 0)
-            return (*place)->print;
-        place = &(*place)->children[hash >> 63];
-    }
+    const projection *known = *place_of(latest, array, blocks);
+    if (known)
+        return known->print;
     footprint print = {0};
-    infer_array_footprint(latest->summary, &latest->launch, array, memory, blocks, &print);
+    if (!copy_model(memo, array, memory, blocks, &print))
+        infer_array_footprint(latest->summary, &latest->launch, array, memory, blocks, &print);
     arena *lasting = &latest->projection_memory;
-    projection kept = {*blocks, array, footprint_copy(lasting, &print), {NULL, NULL}};
+    projection kept = {*blocks, array, footprint_copy(lasting, &print), {NULL}};
     if (!memory->failed && !lasting->failed)
-        *place = arena_copy(lasting, &kept, 1, sizeof kept);
+        *place_of(latest, array, blocks) = arena_copy(lasting, &kept, 1, sizeof kept);
     return print;
 }

@@ -4,6 +4,7 @@
 #include "api/mirror.h"
 #include "base/numbers.h"
 #include "infer/witness.h"
+#include "plan/footprint.h"
 #include "ptx/calls.h"
 
 #include <string.h>
@@ -91,6 +92,16 @@ static bool rests_on_declarations(const launch_job *job, uint32_t array)
     return is_reached;
 }
 
+static bool may_stray(const array_call *call, uint32_t array, arena *memory,
+                      const block_range *blocks, const footprint *declared)
+{
+    const footprint found = infer_memo_footprint(call->memo, array, memory, blocks);
+    const region unwritten = region_subtract(memory, found.reads, declared->writes);
+    return !region_is_empty(region_subtract(memory, unwritten, declared->reads)) ||
+           !region_is_empty(
+               region_subtract(memory, footprint_changes(memory, &found), declared->writes));
+}
+
 static cleave_status look_for_witness(const launch_job *job, arena *memory, const plan_cut *cut)
 {
     const array_call *call = &job->call;
@@ -100,7 +111,7 @@ static cleave_status look_for_witness(const launch_job *job, arena *memory, cons
             footprint declared = {0};
             infer_witness proof = {0};
             TRY(call_declared_footprint(call, array, memory, blocks, &declared));
-            if (!memory->failed)
+            if (may_stray(call, array, memory, blocks, &declared) && !memory->failed)
                 TRY(infer_find_witness(call->analysis.summary, &call->inferred, blocks, array,
                                        &declared, &proof));
             if (proof.is_found)

@@ -38,7 +38,8 @@ function(plant_error name file right wrong)
     set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
     file(CONFIGURE OUTPUT ${copy} CONTENT "@changed@" @ONLY)
     add_checker(infer_planted_${name} ${copy})
-    cleave_register_test(infer_planted_${name} COMMAND test_infer_planted_${name} --launches 5000)
+    cleave_register_test(infer_planted_${name}
+        COMMAND test_infer_planted_${name} --launches 5000 ${ARGN})
     # Afterwards, so that the kernels come from the compile cache.
     set_tests_properties(infer_planted_${name} PROPERTIES
         PASS_REGULAR_EXPRESSION "Missed (read|write|atomic) of" DEPENDS infer_soundness)
@@ -50,3 +51,7 @@ plant_error(last_turn_lost induction.c
 plant_error(stale_local_memory cells.c "if (first < end)" "if (first > end)")
 plant_error(guard_not_in_memo blocks.c "|= predicate.inputs" "&= predicate.inputs")
 plant_error(left_a_turn_early induction.c "each->stride), 1)" "each->stride), 0)")
+plant_error(shifted_past_a_guard translation.c "value.gain ? MAY_DIFFER : ALIKE" "ALIKE")
+plant_error(shifted_past_an_end translation.c "offset.gain && !stays" "!offset.gain && !stays"
+    --seed 300)
+plant_error(shifted_by_a_fraction translation.c "name->divisor) == 0" "name->divisor) >= 0")

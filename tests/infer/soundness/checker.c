@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "infer/memo.h"
+#include "infer/translation.h"
 #include "plan/footprint.h"
 #include "ptx/names.h"
 #include "ptx/pointers.h"
@@ -208,7 +209,15 @@ static const footprint *infer_piece(checker *c, arena *memory, const block_range
 {
     footprint *touched = ARENA_NEW(memory, footprint, c->analysed.array_count);
     assert_non_null(touched);
-    infer_footprints(c->summary, &c->analysed, memory, piece, touched);
+    if (!c->used_memo)
+        infer_footprints(c->summary, &c->analysed, memory, piece, touched);
+    for (uint32_t array = 0; c->used_memo && array < c->analysed.array_count; array++) {
+        const footprint borrowed = infer_memo_footprint(c->memo, array, memory, piece);
+        touched[array] = footprint_copy(memory, &borrowed);
+        int64_t bytes = 0;
+        c->counts->translated +=
+            translation_find(c->summary, &c->analysed, array, piece, &bytes) && bytes != 0;
+    }
     c->counts->too_complex += memory->failed;
     return memory->failed ? NULL : touched;
 }

@@ -16,6 +16,7 @@ typedef struct check_counts {
     uint64_t blocks, unfinished_blocks, accesses;
     /* Of single blocks, by array and by reads or changes, where the block made such an access. */
     uint64_t footprints, smaller, exact;
+    uint64_t translated;  /* footprints that were shown to be those of other blocks, shifted */
     uint64_t too_complex; /* pieces whose footprints outgrew their arena */
     uint64_t misses;
 } check_counts;

@@ -35,8 +35,8 @@ static void print_counts(const check_counts *c)
            " were stopped early. %" PRIu64 " pieces were too complex.\n",
            c->accesses, c->blocks, c->unfinished_blocks, c->too_complex);
     printf("Of %" PRIu64 " footprints, %" PRIu64 " were smaller than their array and %" PRIu64
-           " were exact.\n",
-           c->footprints, c->smaller, c->exact);
+           " were exact. %" PRIu64 " were shifted from other blocks.\n",
+           c->footprints, c->smaller, c->exact, c->translated);
 }
 
 /* An analysis that said "everything", or kernels that touched nothing, would never miss. */
@@ -46,6 +46,7 @@ static void assert_test_was_demanding(const check_counts *c)
     assert_true(c->smaller > c->footprints * 3 / 4);
     assert_true(c->exact > c->footprints / 3);
     assert_true(c->reused > c->launches / 20);
+    assert_true(c->translated > c->launches / 10);
     assert_true(c->refused < c->launches / 4);
     assert_true(c->unfinished_blocks < c->blocks / 4);
     assert_true(c->too_complex < c->blocks / 100);

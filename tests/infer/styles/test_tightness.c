@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "infer/memo.h"
 #include "support/require.h"
 
 #include "marches_100_ptx.h"
@@ -98,7 +99,7 @@ static void paint(trial *tried, uint32_t array, interpreter_access_kind kind, ui
             &(painter){tried->inferred[array].by_kind[kind], (uint8_t)(1U << piece)});
 }
 
-static cleave_status paint_piece(trial *tried, const infer_summary *summary, uint32_t piece)
+static cleave_status paint_piece(trial *tried, infer_memo *memo, uint32_t piece)
 {
     const infer_launch *launch = &tried->bound.launch;
     block_range blocks = binding_piece(&tried->launch, piece, tried->pieces);
@@ -106,7 +107,8 @@ static cleave_status paint_piece(trial *tried, const infer_summary *summary, uin
     if (!prints)
         return FAIL_NO_HOST_MEMORY();
     double started = clock_seconds();
-    infer_footprints(summary, launch, &tried->memory, &blocks, prints);
+    for (uint32_t array = 0; array < launch->array_count; array++)
+        prints[array] = infer_memo_footprint(memo, array, &tried->memory, &blocks);
     tried->seconds[2] += (clock_seconds() - started) / tried->pieces;
     if (tried->memory.failed)
         return FAIL_NO_HOST_MEMORY();
@@ -122,17 +124,20 @@ static cleave_status paint_piece(trial *tried, const infer_summary *summary, uin
 static cleave_status infer(trial *tried, const ptx_module *module)
 {
     infer_program *program = NULL;
-    infer_summary *summary = NULL;
+    infer_memo *memo = NULL;
+    remembered found = {0};
     double started = clock_seconds();
     TRY(infer_prepare(module, tried->bound.kernel, &program));
     tried->seconds[0] = clock_seconds() - started;
-    cleave_status status = infer_analyse(program, &tried->bound.launch, &summary);
+    cleave_status status = infer_memo_create(program, &memo);
+    if (status == CLEAVE_OK)
+        status = infer_memo_find(memo, &tried->bound.launch, &found);
     tried->seconds[1] = clock_seconds() - started - tried->seconds[0];
-    if (status == CLEAVE_OK && infer_why_unknown(summary) && must_split(&tried->launch))
-        complain(tried, "the analysis gave up: %s", infer_why_unknown(summary));
+    if (status == CLEAVE_OK && infer_why_unknown(found.summary) && must_split(&tried->launch))
+        complain(tried, "the analysis gave up: %s", infer_why_unknown(found.summary));
     for (uint32_t piece = 0; status == CLEAVE_OK && piece < tried->pieces; piece++)
-        status = paint_piece(tried, summary, piece);
-    infer_summary_destroy(summary);
+        status = paint_piece(tried, memo, piece);
+    infer_memo_destroy(memo);
     infer_program_destroy(program);
     return status;
 }
