@@ -21,6 +21,7 @@ enum {
     SETTLING_STEPS = 24,
     REPEATS = 15,
     SIDE = 8, /* of a tile, and the depth of a slab */
+    BLOCK_WIDTH = 16,
 };
 
 static const table_form FORM = {
@@ -47,21 +48,24 @@ typedef struct workload {
     const char *name;
     step_style style;
     int dimensions, cut_axes;
+    bool is_square; /* so that an unmodified kernel's grid could be cut along either axis */
 } workload;
 
 static const workload WORKLOADS[] = {
-    {"slabs", VIEWS, 3, 1},
-    {"slabs-apart", VIEWS_APART, 3, 1},
-    {"pencils", VIEWS, 3, 2},
-    {"pencils-apart", VIEWS_APART, 3, 2},
-    {"blocks", VIEWS, 3, 3},
-    {"blocks-apart", VIEWS_APART, 3, 3},
-    {"each", EACH, 3, 3},
-    {"each-apart", EACH_APART, 3, 3},
-    {"inferred-2d", INFERRED, 2, 1},
-    {"inferred-3d", INFERRED, 3, 1},
-    {"declared-2d", DECLARED, 2, 1},
-    {"declared-3d", DECLARED, 3, 1},
+    {"slabs", VIEWS, 3, 1, false},
+    {"slabs-apart", VIEWS_APART, 3, 1, false},
+    {"pencils", VIEWS, 3, 2, false},
+    {"pencils-apart", VIEWS_APART, 3, 2, false},
+    {"blocks", VIEWS, 3, 3, false},
+    {"blocks-apart", VIEWS_APART, 3, 3, false},
+    {"each", EACH, 3, 3, false},
+    {"each-apart", EACH_APART, 3, 3, false},
+    {"inferred-2d", INFERRED, 2, 1, false},
+    {"inferred-3d", INFERRED, 3, 1, false},
+    {"inferred-square", INFERRED, 2, 1, true},
+    {"declared-2d", DECLARED, 2, 1, false},
+    {"declared-3d", DECLARED, 3, 1, false},
+    {"declared-square", DECLARED, 2, 1, true},
 };
 
 typedef struct dry_loop {
@@ -97,6 +101,8 @@ static bool make_arrays(dry_loop *loop)
     for (int axis = 0; axis < work->dimensions; axis++) {
         const bool is_wide = !is_tiled(work) && axis < work->dimensions - 1;
         loop->shape[axis] = (is_wide ? 4 : (int)tiles.parts[axis]) * SIDE;
+        if (work->is_square)
+            loop->shape[axis] = (int)loop->ranks * BLOCK_WIDTH;
         desc.shape[axis] = (uint64_t)loop->shape[axis];
     }
     const float zero = 0;
@@ -138,9 +144,9 @@ static cleave_status launch_unmodified(const dry_loop *loop)
         declares ? CLEAVE_WRITES(loop->out) : CLEAVE_ARRAY(loop->out), CLEAVE_VALUE(size[0]),
         CLEAVE_VALUE(size[1]), is_flat ? CLEAVE_VALUE(0.2F) : CLEAVE_VALUE(size[2])};
     return cleave_launch(loop->kernel,
-                         &(cleave_launch_desc){.grid = {(uint32_t)size[0] / 16,
+                         &(cleave_launch_desc){.grid = {(uint32_t)size[0] / BLOCK_WIDTH,
                                                         (uint32_t)size[1] / 2, (uint32_t)size[2]},
-                                               .block = {16, 2},
+                                               .block = {BLOCK_WIDTH, 2},
                                                .args = args,
                                                .arg_count = sizeof args / sizeof *args});
 }

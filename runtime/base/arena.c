@@ -68,6 +68,14 @@ char *arena_text(arena *memory, const char *text, size_t length)
     return copy;
 }
 
+void arena_shrink(arena *memory, const void *items, size_t count, size_t kept, size_t size)
+{
+    struct arena_block *block = memory->blocks;
+    const size_t bytes = round_up(count * size, alignof(max_align_t));
+    if (block && bytes <= block->used && items == block->data + block->used - bytes)
+        block->used -= bytes - round_up(kept * size, alignof(max_align_t));
+}
+
 void *arena_grow(arena *memory, void *items, size_t count, size_t *capacity, size_t size)
 {
     if (count < *capacity)

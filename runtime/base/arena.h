@@ -20,6 +20,8 @@ void *arena_allocate(arena *memory, size_t count, size_t size);
 void *arena_copy(arena *memory, const void *items, size_t count, size_t size);
 /* Copies `length` characters and ends them with a zero. */
 char *arena_text(arena *memory, const char *text, size_t length);
+/* Takes back all but `kept` of an allocation's items, if nothing has been allocated since. */
+void arena_shrink(arena *memory, const void *items, size_t count, size_t kept, size_t size);
 /* Frees everything. The arena can then be used again. */
 void arena_release(arena *memory);
 

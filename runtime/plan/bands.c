@@ -180,6 +180,7 @@ region bands_finish(band_builder *out)
             kept -= saved;
         } while (saved);
     }
+    arena_shrink(out->memory, items, out->list.capacity, kept, sizeof *items);
     return (region){items, kept};
 }
 

@@ -21,6 +21,7 @@ void bands_add_repeats(band_builder *out, uint64_t start, uint64_t period, uint6
                        region pattern);
 /* Adds the part of a region inside `window`, moved by `shift`. */
 void bands_add_clipped(band_builder *out, region set, span window, uint64_t shift);
+/* Nothing can be added afterwards. */
 region bands_finish(band_builder *out);
 
 region bands_clip(arena *memory, region set, span window, uint64_t shift);

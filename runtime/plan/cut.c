@@ -7,6 +7,12 @@
 
 #include <math.h>
 
+enum {
+    /* Among more partitions than this, a cut is first judged by a few of its pieces. */
+    MOST_PARTITIONS_UNSAMPLED = 64,
+    SAMPLED_PIECES = 8,
+};
+
 typedef struct cutter {
     arena *scratch;
     const partition_shares *shares;
@@ -67,22 +73,35 @@ static uint64_t scatter_of_halo(const cutter *job, const plan_piece *piece,
     return min_u64(region_runs(halo) * bytes_a_run_costs, region_bytes(halo));
 }
 
-static void appraise(const cutter *job, candidate *option)
+static double load_of(const cutter *job, int axis, const uint64_t *cuts)
 {
-    int axis = option->cut.axis;
-    for (uint32_t i = 0; i < option->cut.piece_count; i++) {
-        const plan_piece *piece = &option->cut.pieces[i];
-        double part = (double)piece->blocks.count[axis] / job->request->grid[axis];
-        option->load = fmax(option->load, part / (double)job->shares->weights[piece->partition]);
-        /* Touched bytes count too: their excess is the halo, or the private copies of atomics,
-         * which move in every later step. */
-        uint64_t lacking = bytes_lacking(job, piece, piece->partition);
-        option->lacking += lacking;
-        option->bytes += lacking;
-        for (uint32_t array = 0; array < job->request->array_count; array++)
-            option->bytes += region_bytes(touched_by(job, piece, array)) +
-                             (i ? scatter_of_halo(job, piece, piece - 1, array) : 0);
-    }
+    double load = 0;
+    for (uint32_t p = 0; p < job->shares->count; p++)
+        if (cuts[p + 1] > cuts[p])
+            load = fmax(load, (double)(cuts[p + 1] - cuts[p]) / job->request->grid[axis] /
+                                  (double)job->shares->weights[p]);
+    return load;
+}
+
+/* Touched bytes count too: their excess is the halo, or the private copies of atomics, which move
+ * in every later step. `before` may be NULL. */
+static void add_cost(const cutter *job, const plan_piece *piece, const plan_piece *before,
+                     candidate *option)
+{
+    uint64_t lacking = bytes_lacking(job, piece, piece->partition);
+    option->lacking += lacking;
+    option->bytes += lacking;
+    for (uint32_t array = 0; array < job->request->array_count; array++)
+        option->bytes += region_bytes(touched_by(job, piece, array)) +
+                         (before ? scatter_of_halo(job, piece, before, array) : 0);
+}
+
+static block_range blocks_between(const cutter *job, int axis, uint64_t first, uint64_t end)
+{
+    block_range blocks = whole_grid(job);
+    blocks.first[axis] = (uint32_t)first;
+    blocks.count[axis] = (uint32_t)(end - first);
+    return blocks;
 }
 
 /* Partition p gets the blocks from cuts[p] up to cuts[p + 1]. Leaves no pieces if the arena fails.
@@ -92,20 +111,18 @@ static cleave_status try_cuts(const cutter *job, int axis, const uint64_t *cuts,
     plan_cut *cut = &option->cut;
     *option = (candidate){
         .cut = {.pieces = ARENA_NEW(job->scratch, plan_piece, job->shares->count), .axis = axis}};
-    for (uint32_t p = 0; cut->pieces && p < job->shares->count; p++) {
-        block_range blocks = whole_grid(job);
-        blocks.first[axis] = (uint32_t)cuts[p];
-        blocks.count[axis] = (uint32_t)(cuts[p + 1] - cuts[p]);
-        if (blocks.count[axis])
-            TRY(make_piece(job, p, blocks, &cut->pieces[cut->piece_count++]));
-    }
+    for (uint32_t p = 0; cut->pieces && p < job->shares->count; p++)
+        if (cuts[p + 1] > cuts[p])
+            TRY(make_piece(job, p, blocks_between(job, axis, cuts[p], cuts[p + 1]),
+                           &cut->pieces[cut->piece_count++]));
     if (job->scratch->failed) {
         cut->piece_count = 0;
         return CLEAVE_OK;
     }
     conflict_find(job->scratch, job->request, cut);
-    if (cut->obstacle == SPLIT_NO_OBSTACLE)
-        appraise(job, option);
+    option->load = load_of(job, axis, cuts);
+    for (uint32_t i = 0; cut->obstacle == SPLIT_NO_OBSTACLE && i < cut->piece_count; i++)
+        add_cost(job, &cut->pieces[i], i ? &cut->pieces[i - 1] : NULL, option);
     return CLEAVE_OK;
 }
 
@@ -191,14 +208,80 @@ typedef struct candidate_list {
     plan_cut failure; /* why the latest one that is not listed wasn't */
 } candidate_list;
 
-static bool list_if_sound(candidate_list *list, const candidate *option)
+/* Ties go to the earlier candidate: the slower axis, whose slabs touch the fewest pages. */
+static const candidate *best_of(const candidate_list *list)
 {
-    if (option->cut.obstacle != SPLIT_NO_OBSTACLE)
-        list->failure = option->cut;
-    if (option->cut.obstacle != SPLIT_NO_OBSTACLE || option->cut.piece_count < 2)
-        return false;
-    list->items[list->count++] = *option;
-    return true;
+    const candidate *best = &list->items[0];
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i].load < best->load)
+            best = &list->items[i];
+    double tolerated = best->load * TOLERATED_IMBALANCE;
+    for (size_t i = list->count; i-- > 0;)
+        if (list->items[i].load <= tolerated && list->items[i].bytes <= best->bytes)
+            best = &list->items[i];
+    return best;
+}
+
+static bool finds_its_data(const candidate *option)
+{
+    const uint64_t least_bytes_in_place = 8; /* for each that must move */
+    return option->lacking * least_bytes_in_place < option->bytes;
+}
+
+/* What a cut's `bytes` would come to, going by a few of its pieces. */
+static cleave_status estimate_bytes(const cutter *job, int axis, const uint64_t *cuts,
+                                    double *bytes)
+{
+    candidate sample = {0};
+    uint64_t blocks = 0;
+    for (uint64_t i = 0; i < SAMPLED_PIECES; i++) {
+        const uint32_t p = (uint32_t)((2 * i + 1) * job->shares->count / SAMPLED_PIECES / 2);
+        if (cuts[p + 1] == cuts[p] || cuts[p] == 0)
+            continue;
+        plan_piece piece, before;
+        TRY(make_piece(job, p, blocks_between(job, axis, cuts[p], cuts[p + 1]), &piece));
+        TRY(make_piece(job, p - 1,
+                       blocks_between(job, axis, min_u64(cuts[p - 1], cuts[p] - 1), cuts[p]),
+                       &before));
+        if (job->scratch->failed)
+            break;
+        add_cost(job, &piece, &before, &sample);
+        blocks += cuts[p + 1] - cuts[p];
+    }
+    *bytes = blocks ? (double)sample.bytes * job->request->grid[axis] / (double)blocks : 0;
+    return CLEAVE_OK;
+}
+
+/* Whether a cut is not worth trying in full, beside one along which the data already lies. */
+static cleave_status is_outdone(const cutter *job, int axis, const uint64_t *cuts,
+                                const candidate_list *list, bool *outdone)
+{
+    *outdone = false;
+    if (job->shares->count <= MOST_PARTITIONS_UNSAMPLED || !list->count)
+        return CLEAVE_OK;
+    const candidate *best = best_of(list);
+    if (!finds_its_data(best) || best->load > load_of(job, axis, cuts) * TOLERATED_IMBALANCE)
+        return CLEAVE_OK;
+    double bytes = 0;
+    TRY(estimate_bytes(job, axis, cuts, &bytes));
+    *outdone = bytes >= (double)best->bytes;
+    return CLEAVE_OK;
+}
+
+static cleave_status list_if_sound(const cutter *job, int axis, const uint64_t *cuts,
+                                   candidate_list *list)
+{
+    bool outdone = false;
+    TRY(is_outdone(job, axis, cuts, list, &outdone));
+    if (outdone)
+        return CLEAVE_OK;
+    candidate option;
+    TRY(try_cuts(job, axis, cuts, &option));
+    if (option.cut.obstacle != SPLIT_NO_OBSTACLE)
+        list->failure = option.cut;
+    else if (option.cut.piece_count >= 2)
+        list->items[list->count++] = option;
+    return CLEAVE_OK;
 }
 
 /* Whether even one block of this axis is too much for a partition, beside a cut already found. */
@@ -220,38 +303,21 @@ static cleave_status try_axis(const cutter *job, int axis, candidate_list *list)
     if (!cuts || job->request->grid[axis] < 2 || is_too_coarse(job, axis, list))
         return CLEAVE_OK;
     shares_cut(job->shares, job->request->grid[axis], cuts);
-    candidate option;
-    TRY(try_cuts(job, axis, cuts, &option));
-    if (list_if_sound(list, &option) && !job->request->cuts_afresh &&
-        follow_data(job, &option.cut, cuts)) {
-        TRY(try_cuts(job, axis, cuts, &option));
-        list_if_sound(list, &option);
-    }
+    const size_t even = list->count;
+    TRY(list_if_sound(job, axis, cuts, list));
+    if (list->count > even && !job->request->cuts_afresh &&
+        follow_data(job, &list->items[even].cut, cuts))
+        TRY(list_if_sound(job, axis, cuts, list));
     return CLEAVE_OK;
-}
-
-/* Ties go to the earlier candidate: the slower axis, whose slabs touch the fewest pages. */
-static const candidate *best_of(const candidate_list *list)
-{
-    const candidate *best = &list->items[0];
-    for (size_t i = 1; i < list->count; i++)
-        if (list->items[i].load < best->load)
-            best = &list->items[i];
-    double tolerated = best->load * TOLERATED_IMBALANCE;
-    for (size_t i = list->count; i-- > 0;)
-        if (list->items[i].load <= tolerated && list->items[i].bytes <= best->bytes)
-            best = &list->items[i];
-    return best;
 }
 
 /* An axis that won before wins again while the data lies along it, so the others aren't tried. */
 static cleave_status try_axes(const cutter *job, candidate_list *list)
 {
-    const uint64_t least_bytes_in_place = 8; /* for each that must move */
     int known = (int)job->request->proven_axis - 1;
     if (known >= 0) {
         TRY(try_axis(job, known, list));
-        if (list->count && best_of(list)->lacking * least_bytes_in_place < best_of(list)->bytes)
+        if (list->count && finds_its_data(best_of(list)))
             return CLEAVE_OK;
         list->count = 0;
     }

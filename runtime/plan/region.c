@@ -162,15 +162,28 @@ static region bands_beside(region set, region other)
                     min_u64(region_bands_ending_by(set, hull.end) + 1, set.count) - first};
 }
 
+/* A shortcut for the usual case, in which a holding is one run. */
+static bool is_run_around(region outer, region inner)
+{
+    const span hull = region_hull(inner);
+    return outer.count == 1 && band_is_solid(outer.bands) && outer.bands->start <= hull.start &&
+           hull.end <= outer.bands->end;
+}
+
 region region_intersect(arena *memory, region a, region b)
 {
-    return hulls_meet(a, b) ? combined(memory, bands_beside(a, b), bands_beside(b, a), BOTH)
-                            : (region){0};
+    if (!hulls_meet(a, b))
+        return (region){0};
+    if (is_run_around(a, b) || is_run_around(b, a))
+        return is_run_around(b, a) ? a : b;
+    return combined(memory, bands_beside(a, b), bands_beside(b, a), BOTH);
 }
 
 region region_subtract(arena *memory, region a, region b)
 {
-    return hulls_meet(a, b) ? combined(memory, a, bands_beside(b, a), ONLY_A) : a;
+    if (!hulls_meet(a, b))
+        return a;
+    return is_run_around(b, a) ? (region){0} : combined(memory, a, bands_beside(b, a), ONLY_A);
 }
 
 bool region_meets(arena *memory, region a, region b)

@@ -1,9 +1,9 @@
 /* Sets of bytes whose cost follows their structure, not their size: a column of a large array is
  * as cheap as a row.
  *
- * Regions are immutable values that point into arenas. An operation that exhausts its arena gives
- * a meaningless result, so check `failed` on the arena before trusting one. Offsets stay below
- * 2^62. */
+ * Regions are immutable values that point into arenas, and a result may point into its operands. An
+ * operation that exhausts its arena gives a meaningless result, so check `failed` on the arena
+ * before trusting one. Offsets stay below 2^62. */
 #ifndef PLAN_REGION_H
 #define PLAN_REGION_H
 

@@ -45,6 +45,21 @@ static void an_arena_stops_at_its_limit_and_stays_failed(void **state)
     assert_null(arena_allocate(&memory, SIZE_MAX / 2, 4));
 }
 
+static void an_arena_takes_back_only_the_end_of_its_latest_allocation(void **state)
+{
+    (void)state;
+    arena memory = {0};
+    uint64_t *first = ARENA_NEW(&memory, uint64_t, 8);
+    memset(first, 1, 8 * sizeof *first);
+    arena_shrink(&memory, first, 8, 2, sizeof *first);
+    const uint64_t *second = ARENA_NEW(&memory, uint64_t, 2);
+    assert_ptr_equal(second, first + 2);
+    assert_int_equal(second[0], 0);
+    arena_shrink(&memory, first, 2, 0, sizeof *first);
+    assert_ptr_equal(ARENA_NEW(&memory, uint64_t, 2), second + 2);
+    arena_release(&memory);
+}
+
 static void sizes_are_read_as_people_write_them(void **state)
 {
     (void)state;
@@ -83,6 +98,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_of_a_copy_add_up_to_it),
         cmocka_unit_test(an_arena_stops_at_its_limit_and_stays_failed),
+        cmocka_unit_test(an_arena_takes_back_only_the_end_of_its_latest_allocation),
         cmocka_unit_test(sizes_are_read_as_people_write_them),
         cmocka_unit_test(a_bad_setting_names_its_choices),
     };

@@ -51,7 +51,8 @@ static void add_updates(arena *memory, const kernel *code, int array, block_rang
 static cleave_status kernel_footprints(void *user, arena *memory, const block_range *blocks,
                                        footprint *prints)
 {
-    const kernel *code = user;
+    kernel *code = user;
+    code->times_asked++;
     for (int i = 0; i < MODEL_ARRAYS; i++) {
         reach_rule own = code->uses[i].rule;
         own.reach[0] = own.reach[1] = own.reach[2] = 0;

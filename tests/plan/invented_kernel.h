@@ -30,6 +30,7 @@ typedef struct kernel {
     use uses[MODEL_ARRAYS];
     uint32_t grid[3];
     uint64_t overlap_from_bytes;
+    uint64_t times_asked; /* for footprints */
 } kernel;
 
 /* Every kernel has the same key, so the cache must notice by itself when footprints differ. */

@@ -100,6 +100,51 @@ static void writes_that_meet_change_the_axis_or_stop_the_split(void **state)
     model_finish(&machine);
 }
 
+enum {
+    CROWD = 96
+};
+
+/* A square with a row, or a column, of blocks for each partition. */
+static kernel square_for_a_crowd(model *machine, bool is_uploaded, const uint64_t reach[2])
+{
+    const array_layout square = {.shape = {CROWD, CROWD, 1}, .element_size = 4};
+    model_create(machine, 1, CROWD, true, (array_layout[]){square, square, square});
+    if (is_uploaded)
+        model_transfer(machine, TRANSFER_UPLOAD, 0, (cell_box){.high = {CROWD, CROWD, 1}}, 0, NULL);
+    const reach_rule rule = {.cells_per_block = {1, 1}, .reach = {reach[0], reach[1]}};
+    return (kernel){.uses = {{.reads = true, .rule = rule}, {.writes = true, .rule = rule}},
+                    .grid = {CROWD, CROWD, 1}};
+}
+
+static void among_many_a_worse_axis_is_only_sampled(void **state)
+{
+    (void)state;
+    model machine;
+    kernel code = square_for_a_crowd(&machine, true, (uint64_t[]){0, 0});
+    const plan_cut *cut = &launch(&machine, &code, IN_ORDER, PLACE_SPLIT)->cut;
+    assert_int_equal(cut->axis, 1);
+    assert_int_equal(cut->piece_count, CROWD);
+    /* The model machine asks once more about each piece, to check it. */
+    assert_in_range(code.times_asked - CROWD, CROWD, CROWD + CROWD / 4);
+    model_finish(&machine);
+}
+
+static void among_many_a_better_axis_still_wins(void **state)
+{
+    (void)state;
+    model machine;
+    kernel code = square_for_a_crowd(&machine, false, (uint64_t[]){0, 2});
+    assert_int_equal(launch(&machine, &code, IN_ORDER, PLACE_SPLIT)->cut.axis, 0);
+    model_finish(&machine);
+
+    code = square_for_a_crowd(&machine, true, (uint64_t[]){0, 0});
+    code.uses[0].transposed = code.uses[1].transposed = true;
+    const plan *steps = launch(&machine, &code, IN_ORDER, PLACE_SPLIT);
+    assert_int_equal(steps->cut.axis, 0);
+    assert_int_equal(steps->moved_bytes, 0);
+    model_finish(&machine);
+}
+
 static void one_block_runs_where_its_data_is(void **state)
 {
     (void)state;
@@ -141,6 +186,8 @@ int main(void)
         cmocka_unit_test(a_current_halo_does_not_move_again),
         cmocka_unit_test(cuts_follow_the_data),
         cmocka_unit_test(writes_that_meet_change_the_axis_or_stop_the_split),
+        cmocka_unit_test(among_many_a_worse_axis_is_only_sampled),
+        cmocka_unit_test(among_many_a_better_axis_still_wins),
         cmocka_unit_test(one_block_runs_where_its_data_is),
         cmocka_unit_test(calls_on_other_bytes_do_not_wait_for_each_other),
     };
