@@ -52,10 +52,11 @@ static json_t *hardware_value(const host_hardware *hardware)
     json_t *gpus = json_array();
     for (size_t i = 0; i < hardware->gpu_count; i++) {
         const struct listed_gpu *gpu = &hardware->gpus[i];
-        gpus =
-            appended(gpus, json_pack("{so sI si si}", "name", text_value(gpu->name), "memory_bytes",
-                                     (json_int_t)gpu->memory_bytes, "multiprocessors",
-                                     gpu->multiprocessors, "architecture", gpu->architecture));
+        gpus = appended(
+            gpus, json_pack("{so sI si so}", "name", text_value(gpu->name), "memory_bytes",
+                            (json_int_t)gpu->memory_bytes, "multiprocessors", gpu->multiprocessors,
+                            "compute_capability",
+                            json_sprintf("%d.%d", gpu->architecture / 10, gpu->architecture % 10)));
     }
     return json_pack(
         "{so si sI so sb so so sI sI}", "cpu", text_value(hardware->cpu), "cpu_count",

@@ -39,7 +39,7 @@ typedef struct cleave_gpu_info {
     int32_t architecture; /* 90 for compute capability 9.0 */
     int32_t multiprocessors;
     int32_t numa_node; /* or -1 if unknown */
-    int32_t rank;      /* its place among the chosen, from 0, or -1 if it is left out */
+    int32_t order;     /* its place among the chosen, from 0, or -1 if it is left out */
     cleave_display display;
     uint32_t reserved;
 } cleave_gpu_info;
@@ -49,7 +49,7 @@ typedef struct cleave_devices_info {
     const char *why_none;    /* why CUDA shows no GPU, or NULL if it shows some */
     /* The selector that gives the same choice in a process that sees only the chosen GPUs. */
     const char *inner_selector;
-    const int32_t *chosen; /* CUDA indices, by rank */
+    const int32_t *chosen; /* CUDA indices, in that order */
     uint32_t chosen_count;
     uint32_t gpu_count; /* CUDA indices are from 0 to one less */
 } cleave_devices_info;

@@ -132,7 +132,7 @@ cleave_status cleave_devices_gpu_sized(const cleave_devices *devices, int cuda_d
         .architecture = gpu->architecture,
         .multiprocessors = gpu->multiprocessors,
         .numa_node = place->numa_node,
-        .rank = order_position(&choice->chosen, (uint32_t)cuda_device),
+        .order = order_position(&choice->chosen, (uint32_t)cuda_device),
         .display = gpu->display};
     write_sized(info, info_size, &found, sizeof found);
     return CLEAVE_OK;

@@ -86,7 +86,7 @@ static cleave_status print_reasons(const cleave_devices *devices, int count, FIL
     for (int i = 0; i < count; i++) {
         cleave_gpu_info gpu;
         TRY(cleave_devices_gpu(devices, i, &gpu));
-        fprintf(stream, "GPU %d is %s: %s\n", i, gpu.rank < 0 ? "left out" : "chosen", gpu.reason);
+        fprintf(stream, "GPU %d is %s: %s\n", i, gpu.order < 0 ? "left out" : "chosen", gpu.reason);
     }
     return CLEAVE_OK;
 }

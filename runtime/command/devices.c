@@ -90,8 +90,8 @@ static bool add_gpu(json_t *list, const cleave_devices *devices, int index, int 
            put(item, "display", json_boolean(gpu.display != CLEAVE_DISPLAY_NONE)) &&
            put(item, "numa_node", number_if_known(gpu.numa_node)) &&
            put(item, "cpus", json_string(gpu.cpus)) &&
-           put(item, "chosen", json_boolean(gpu.rank >= 0)) &&
-           put(item, "rank", number_if_known(gpu.rank)) &&
+           put(item, "chosen", json_boolean(gpu.order >= 0)) &&
+           put(item, "order", number_if_known(gpu.order)) &&
            put(item, "reason", json_any_text(gpu.reason)) &&
            put(item, "peers", peers_of(devices, index, count));
 }

@@ -27,12 +27,12 @@ static void json_holds_every_fact(void **state)
     assert_string_equal(json_string_value(gpu_field(root, 2, "compute_capability")), "8.0");
     assert_int_equal(json_integer_value(gpu_field(root, 2, "numa_node")), 1);
     assert_int_equal(json_integer_value(gpu_field(root, 2, "memory_bytes")), 4LL << 30);
-    assert_int_equal(json_integer_value(gpu_field(root, 2, "rank")), 1);
+    assert_int_equal(json_integer_value(gpu_field(root, 2, "order")), 1);
     assert_int_equal(json_array_size(gpu_field(root, 2, "peers")), 1);
     assert_int_equal(json_integer_value(json_array_get(gpu_field(root, 2, "peers"), 0)), 3);
     assert_true(json_is_true(gpu_field(root, 2, "chosen")));
     assert_true(json_is_false(gpu_field(root, 0, "chosen")));
-    assert_true(json_is_null(gpu_field(root, 0, "rank")));
+    assert_true(json_is_null(gpu_field(root, 0, "order")));
     json_decref(root);
 }
 

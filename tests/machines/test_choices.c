@@ -96,8 +96,8 @@ static cleave_devices_info check_listing(const machine *expected)
     for (int i = 0; i < (int)summary.gpu_count; i++) {
         cleave_gpu_info gpu;
         OK(cleave_devices_gpu(devices, i, &gpu));
-        assert_int_equal(gpu.rank >= 0, is_listed(expected->chosen, i));
-        assert_true(gpu.rank >= 0 || !cleave_sim_has_context(i));
+        assert_int_equal(gpu.order >= 0, is_listed(expected->chosen, i));
+        assert_true(gpu.order >= 0 || !cleave_sim_has_context(i));
         const socket_gpus *home = socket_of(expected, i);
         if (home) {
             assert_string_equal(gpu.cpus, home->cpus);
