@@ -5,7 +5,10 @@ include(CMakePackageConfigHelpers)
 set(libraries cleave cleave_fatbin cleave_fatbin_record)
 install(TARGETS ${libraries} EXPORT cleave INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/cleave TYPE INCLUDE PATTERN mpi.h EXCLUDE)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# The manual, with the sources that it links to.
+foreach(folder docs samples include/cleave kernels/stencil bench/baselines tests/release/outside)
+    install(DIRECTORY ${folder}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+endforeach()
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cleave)

@@ -77,6 +77,15 @@ check_programs() {
     done
 }
 
+check_manual() {
+    local page link
+    for page in "$prefix"/share/doc/cleave/{README.md,docs/*.md}; do
+        while read -r link; do
+            [[ -e $(dirname "$page")/$link ]] || fail "${page##*/} links to $link, which is missing"
+        done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
+    done
+}
+
 # check_cleave_run PREFIX
 check_cleave_run() {
     prints ' ok ' "$1/bin/cleave" run --split always --report report.json -- ./heat2d 96 3
@@ -119,6 +128,7 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_m
 check_libraries
 check_headers
 check_programs
+check_manual
 nvcc -arch=sm_75 -cudart shared heat2d.cu -o heat2d
 check_cleave_run "$prefix"
 check_cleave_run deb/usr
