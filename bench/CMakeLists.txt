@@ -43,3 +43,7 @@ set_source_files_properties(cases/run_process.c PROPERTIES
     COMPILE_DEFINITIONS "CUDA_LIBRARY_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
 add_library(run_gate MODULE cases/run_gate.c)
 set_target_properties(run_gate PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+
+if(NOT CLEAVE_SANITIZE)
+    cleave_add_plain_programs(small_loops_program small_loops.cu)
+endif()

@@ -64,3 +64,26 @@ function(cleave_add_layer name)
         PUBLIC ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(cleave_${name} PUBLIC ${arg_USES})
 endfunction()
+
+# Programs for one GPU, each of one file, built into programs/ as their users would build them.
+function(cleave_add_plain_programs target)
+    if(CMAKE_CUDA_HOST_COMPILER)
+        set(host_compiler -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+    endif()
+    set(folder ${PROJECT_BINARY_DIR}/programs)
+    file(MAKE_DIRECTORY ${folder})
+    set(programs "")
+    foreach(source IN LISTS ARGN)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source STEM name)
+        add_custom_command(OUTPUT ${folder}/${name}
+            COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${host_compiler} -O2 -arch=sm_75 -cudart shared
+                    ${source} -o ${folder}/${name}
+            DEPENDS ${source}
+            COMMENT "Building the example program ${name}"
+            VERBATIM)
+        list(APPEND programs ${folder}/${name})
+    endforeach()
+    add_custom_target(${target} ALL DEPENDS ${programs})
+    install(PROGRAMS ${programs} DESTINATION ${cleave_private_folder}/programs)
+endfunction()

@@ -156,6 +156,16 @@ static void an_unmodified_program_goes_through_cleave_run(void **state)
     assert_fails(BENCH "-- \"$FIXTURES/uses_static\"", 1, "cleave run cannot split it");
 }
 
+static void the_small_loops_agree_with_the_host(void **state)
+{
+    (void)state;
+    if (SANITIZED)
+        skip();
+    assert_prints("for split in auto always; do cleave run --quiet --devices cpu:3 --split $split "
+                  "-- \"$BUILD/programs/small_loops\" tiny; done | grep -c ' ms '",
+                  "10\n");
+}
+
 int main(void)
 {
     run_set_up(true);
@@ -170,6 +180,7 @@ int main(void)
         cmocka_unit_test(names_and_arguments_stay_text),
         cmocka_unit_test(a_program_on_the_library_is_given_its_devices),
         cmocka_unit_test(an_unmodified_program_goes_through_cleave_run),
+        cmocka_unit_test(the_small_loops_agree_with_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
