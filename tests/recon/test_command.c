@@ -116,6 +116,12 @@ static void what_is_impossible_is_named_and_nothing_is_written(void **state)
     assert_fails(RECON "p.npy.ini --voxel 0.005 --size 65536 --output no.tif", 1, "no.tif");
     assert_fails("cleave-recon --version >/dev/full", 1, "cannot write to the standard output");
     assert_fails(PHANTOM "--size 70000 --output no.tif", 2, "up to 65536 columns");
+    assert_fails(PHANTOM "--size 65536x1 --parallel --views 2 --volume no.npy --output no.tif", 1,
+                 "up to 65535 rows");
+    assert_runs("truncate -s $((8 * 262141)) many.raw");
+    assert_fails(RECON "many.raw --raw 4x1:uint16 --line-integrals --parallel --step 0.001 "
+                       "--method cgls --output no.tif",
+                 1, "and 262140 views");
     assert_fails(PHANTOM "--views 0 --output no.tif", 2, "1 or more");
     assert_fails(PHANTOM "--air 0.5 --output no.tif", 2, "levels from 1 to 65535");
     assert_fails(PHANTOM "--output no.nrrd", 2, "name a .tif or .npy file");

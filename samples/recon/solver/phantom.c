@@ -115,6 +115,9 @@ static bool draw_own_images(void *user, progress *bar)
 
 static bool draw(drawing *work, const char *label)
 {
+    if (work->job.rows > MOST_BLOCKS)
+        return FAILURE("a phantom's views and slices have up to %d rows, not %d", MOST_BLOCKS,
+                       work->job.rows);
     progress *bar = rig_progress(work->on, label, (uint64_t)work->images);
     bool is_drawn = job_work_apart(work->on->ranks, draw_own_images, work, bar);
     progress_finish(bar);

@@ -1,5 +1,6 @@
 #include "recon/solver/projector.h"
 
+#include "tomography/algebra.h"
 #include "tomography/project.h"
 
 enum {
@@ -51,10 +52,11 @@ bool projector_open(projector *through)
     if ((double)copy_side(through) * copy_side(through) * sizeof(float) > UINT32_MAX)
         return FAILURE("the iterative methods take slices of up to %d voxels a side",
                        (1 << 15) - 1 - MARGINS);
-    if (through->grid.size[2] + MARGINS > MOST_BLOCKS ||
-        through->shape.views > MOST_BLOCKS * RAY_VIEWS)
+    /* Views lie along y in the grids of the rays, and in those of the sums between projections. */
+    const int most_views = MOST_BLOCKS * smaller(RAY_VIEWS, CELL_BLOCK_Y);
+    if (through->grid.size[2] + MARGINS > MOST_BLOCKS || through->shape.views > most_views)
         return FAILURE("the iterative methods take up to %d slices and %d views",
-                       MOST_BLOCKS - MARGINS, MOST_BLOCKS * RAY_VIEWS);
+                       MOST_BLOCKS - MARGINS, most_views);
     return rig_array(through->on, "volume with a margin", sizeof(float), copy_side(through),
                      copy_side(through), through->grid.size[2] + MARGINS, &through->copy);
 }
