@@ -9,7 +9,7 @@
 static const char *write_text(const char *name, const char *text)
 {
     const char *path = test_scratch_path(name);
-    test_write_file(path, text, strlen(text));
+    test_write_text(path, text);
     return path;
 }
 

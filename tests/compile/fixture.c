@@ -17,11 +17,6 @@ int enter_empty_folder(void **state)
            unsetenv("CLEAVE_NVCC");
 }
 
-void write_text(const char *path, const char *text)
-{
-    test_write_file(path, text, strlen(text));
-}
-
 const toolchain *only(compile_origin compiler)
 {
     static arena memory;

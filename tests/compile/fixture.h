@@ -16,8 +16,6 @@
 int enter_empty_folder(void **state);
 #define folder_test(test) cmocka_unit_test_setup(test, enter_empty_folder)
 
-void write_text(const char *path, const char *text);
-
 /* The machine's compilers, less the other one. Skips the test if that leaves none. */
 const toolchain *only(compile_origin compiler);
 

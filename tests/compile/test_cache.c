@@ -26,7 +26,7 @@ static void all_of_a_request_is_in_the_key(void **state)
 {
     (void)state;
     const toolchain *tools = only(COMPILE_NVRTC);
-    write_text("k.cu", STORES("1000 + N"));
+    test_write_text("k.cu", STORES("1000 + N"));
     for (int round = 0; round < 2; round++) {
         compile_origin origin = round ? COMPILE_CACHE : COMPILE_NVRTC;
         assert_compiles(tools, origin, "1001", .path = "k.cu", .options = WORDS("-DN=1"));
@@ -36,7 +36,7 @@ static void all_of_a_request_is_in_the_key(void **state)
         assert_compiles(tools, origin, ".loc", .path = "k.cu",
                         .options = WORDS("-DN=2", "-lineinfo"));
     }
-    write_text("k.cu", STORES("2000 + N"));
+    test_write_text("k.cu", STORES("2000 + N"));
     assert_compiles(tools, COMPILE_NVRTC, "2001", .path = "k.cu", .options = WORDS("-DN=1"));
 }
 
@@ -46,29 +46,30 @@ static void headers_that_change_or_appear_are_noticed(void **state)
     const toolchain *tools = only(COMPILE_NVRTC);
     const char *const *options = WORDS("-Iearly", "-Ilate");
     assert_int_equal(mkdir("early", 0700) | mkdir("late", 0700) | mkdir("late/deep", 0700), 0);
-    write_text("k.cu",
-               "/* */ #  include <outer.h>\n"
-               "#if __has_include(\"extra.h\")\n#undef N\n#define N 4444\n#endif\n" STORES("N"));
-    write_text("late/outer.h", "#pragma once\n#include \"deep/inner.h\"\n");
-    write_text("late/deep/inner.h", "#if 0\n#include \"../outer.h\"\n#endif\n#define N 1111\n");
+    test_write_text(
+        "k.cu", "/* */ #  include <outer.h>\n"
+                "#if __has_include(\"extra.h\")\n#undef N\n#define N 4444\n#endif\n" STORES("N"));
+    test_write_text("late/outer.h", "#pragma once\n#include \"deep/inner.h\"\n");
+    test_write_text("late/deep/inner.h",
+                    "#if 0\n#include \"../outer.h\"\n#endif\n#define N 1111\n");
     assert_compiles(tools, COMPILE_NVRTC, "1111", .path = "k.cu", .options = options);
     assert_compiles(tools, COMPILE_CACHE, "1111", .path = "k.cu", .options = options);
-    write_text("late/deep/inner.h", "#define N 2222\n");
+    test_write_text("late/deep/inner.h", "#define N 2222\n");
     assert_compiles(tools, COMPILE_NVRTC, "2222", .path = "k.cu", .options = options);
-    write_text("early/outer.h", "#define N 3333\n");
+    test_write_text("early/outer.h", "#define N 3333\n");
     assert_compiles(tools, COMPILE_NVRTC, "3333", .path = "k.cu", .options = options);
-    write_text("extra.h", "\n");
+    test_write_text("extra.h", "\n");
     assert_compiles(tools, COMPILE_NVRTC, "4444", .path = "k.cu", .options = options);
 }
 
 static void a_header_named_by_a_macro_is_noticed(void **state)
 {
     (void)state;
-    write_text("k.cu", "#define HEADER \"value.h\"\n#include HEADER\n" STORES("N"));
-    write_text("value.h", "#define N 1111\n");
+    test_write_text("k.cu", "#define HEADER \"value.h\"\n#include HEADER\n" STORES("N"));
+    test_write_text("value.h", "#define N 1111\n");
     assert_compiles(NULL, COMPILE_NVCC, "1111", .path = "k.cu");
     assert_compiles(NULL, COMPILE_CACHE, "1111", .path = "k.cu");
-    write_text("value.h", "#define N 2222\n");
+    test_write_text("value.h", "#define N 2222\n");
     assert_compiles(NULL, COMPILE_NVCC, "2222", .path = "k.cu");
     for (int round = 0; round < 2; round++)
         assert_compiles(only(COMPILE_NVRTC), COMPILE_NVRTC, "2222", .path = "k.cu");
@@ -77,7 +78,7 @@ static void a_header_named_by_a_macro_is_noticed(void **state)
 static void code_that_reads_the_clock_is_not_kept(void **state)
 {
     (void)state;
-    write_text("k.cu", STORES("__TIME__[7]"));
+    test_write_text("k.cu", STORES("__TIME__[7]"));
     for (int round = 0; round < 2; round++)
         assert_compiles(only(COMPILE_NVRTC), COMPILE_NVRTC, ".entry", .path = "k.cu");
 }
@@ -89,7 +90,7 @@ static const toolchain *nvcc_followed_by(const char *command)
     unsetenv("CLEAVE_NVCC");
     snprintf(script, sizeof script, "#!/bin/sh\n'%s' \"$@\" && %s\n", only(COMPILE_NVCC)->nvcc,
              command);
-    write_text("wrapper", script);
+    test_write_text("wrapper", script);
     assert_int_equal(chmod("wrapper", 0700), 0);
     setenv("CLEAVE_NVCC", "./wrapper", 1);
     return only(COMPILE_NVCC);
@@ -98,7 +99,7 @@ static const toolchain *nvcc_followed_by(const char *command)
 static void a_hit_starts_no_compiler_and_a_new_compiler_misses(void **state)
 {
     (void)state;
-    write_text("k.cu", STORES("1111"));
+    test_write_text("k.cu", STORES("1111"));
     const toolchain *tools = nvcc_followed_by("touch ran");
     assert_compiles(tools, COMPILE_NVCC, "1111", .path = "k.cu");
     assert_int_equal(unlink("ran"), 0);
@@ -110,8 +111,8 @@ static void a_hit_starts_no_compiler_and_a_new_compiler_misses(void **state)
 static void a_header_saved_during_a_compile_is_not_missed(void **state)
 {
     (void)state;
-    write_text("k.cu", "#define HEADER \"value.h\"\n#include HEADER\n" STORES("N"));
-    write_text("value.h", "#define N 1111\n");
+    test_write_text("k.cu", "#define HEADER \"value.h\"\n#include HEADER\n" STORES("N"));
+    test_write_text("value.h", "#define N 1111\n");
     const toolchain *tools =
         nvcc_followed_by("if [ \"$1\" = -ptx ]; then echo '#define N 2222' >value.h; fi");
     assert_compiles(tools, COMPILE_NVCC, "1111", .path = "k.cu");
@@ -122,7 +123,7 @@ static void a_damaged_entry_is_rebuilt(void **state)
 {
     (void)state;
     const toolchain *tools = only(COMPILE_NVRTC);
-    write_text("k.cu", STORES("1111"));
+    test_write_text("k.cu", STORES("1111"));
     assert_compiles(tools, COMPILE_NVRTC, "1111", .path = "k.cu");
     glob_t found;
     assert_int_equal(glob("cache/*", 0, NULL, &found), 0);
@@ -159,7 +160,7 @@ static void the_folder_is_chosen_in_order(void **state)
     assert_null(cache_folder(&memory, NULL));
     arena_release(&memory);
 
-    write_text("k.cu", STORES("1111"));
+    test_write_text("k.cu", STORES("1111"));
     assert_compiles(only(COMPILE_NVRTC), COMPILE_NVRTC, "1111", .path = "k.cu");
     assert_compiles(only(COMPILE_NVRTC), COMPILE_NVRTC, "1111", .path = "k.cu",
                     .cache_dir = "a/b/c/");
@@ -170,7 +171,7 @@ static void a_disk_that_refuses_does_no_harm(void **state)
 {
     (void)state;
     const toolchain *tools = only(COMPILE_NVRTC);
-    write_text("k.cu", STORES("1111"));
+    test_write_text("k.cu", STORES("1111"));
     assert_compiles(tools, COMPILE_NVRTC, "1111", .path = "k.cu", .cache_dir = "k.cu/cache");
 
     struct rlimit usual;
@@ -201,7 +202,7 @@ static void *compile_repeatedly(void *failures)
 static void threads_that_race_leave_one_entry(void **state)
 {
     (void)state;
-    write_text("k.cu", STORES("1111"));
+    test_write_text("k.cu", STORES("1111"));
     pthread_t threads[4];
     int failures[COUNT_OF(threads)] = {0};
     for (size_t i = 0; i < COUNT_OF(threads); i++)
@@ -230,7 +231,7 @@ static void trimming_keeps_what_was_used_last(void **state)
     for (uint64_t number = 0; number < 4; number++)
         cache_store(&memory, "cache", (digest){number, 0}, &(file_bytes){text, 3}, &(text_list){0},
                     (struct timespec){0});
-    write_text("cache/notes.txt", "not ours");
+    test_write_text("cache/notes.txt", "not ours");
     glob_t found;
     assert_int_equal(glob("cache/*", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {

@@ -29,17 +29,17 @@ static void unusable_files_are_named(void **state)
     assert_refused(NULL, CLEAVE_ERROR_ARGUMENT, "is a folder", .path = "folder.cu");
     assert_int_equal(mkfifo("pipe.ptx", 0600), 0);
     assert_refused(NULL, CLEAVE_ERROR_ARGUMENT, "is a pipe", .path = "pipe.ptx");
-    write_text("big.ptx", "");
+    test_write_text("big.ptx", "");
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "is empty", .path = "big.ptx");
     assert_int_equal(truncate("big.ptx", MOST_FILE_BYTES + 1), 0);
     assert_refused(NULL, CLEAVE_ERROR_LIMIT, "the limit is 256 MiB", .path = "big.ptx");
     test_write_file("wide.cu", "\xff\xfei\0n\0t\0", 8);
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "not ASCII or UTF-8", .path = "wide.cu");
-    write_text("old.cu", "// A comment.\r__global__ void k() {}\r");
+    test_write_text("old.cu", "// A comment.\r__global__ void k() {}\r");
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "'old.cu' end in CR alone", .path = "old.cu");
-    write_text("old.ptx", "// A comment.\r.version 8.0\r");
+    test_write_text("old.ptx", "// A comment.\r.version 8.0\r");
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "'old.ptx' end in CR alone", .path = "old.ptx");
-    write_text("notes.txt", "text");
+    test_write_text("notes.txt", "text");
     assert_refused(NULL, CLEAVE_ERROR_ARGUMENT, "not a .cu or .ptx", .path = "notes.txt");
 }
 
@@ -47,8 +47,8 @@ static void host_code_decides_the_compiler(void **state)
 {
     (void)state;
     const toolchain *nvrtc = only(COMPILE_NVRTC);
-    write_text("kernels.cu", "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n"
-                             "__global__ void twice(__half *h) { *h = __hadd(*h, *h); }\n");
+    test_write_text("kernels.cu", "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n"
+                                  "__global__ void twice(__half *h) { *h = __hadd(*h, *h); }\n");
     assert_compiles(NULL, COMPILE_NVRTC, "add.f16", .path = "kernels.cu", .architecture = 75);
     assert_compiles(NULL, COMPILE_CACHE, "add.f16", .path = "kernels.cu", .architecture = 75);
 
@@ -62,22 +62,23 @@ static void check_options(compile_origin compiler)
 {
     const toolchain *tools = only(compiler);
     assert_int_equal(mkdir("one", 0700) | mkdir("t, w$o", 0700) | mkdir("system", 0700), 0);
-    write_text("one/a.h", "#define A 1\n");
-    write_text("t, w$o/b.h", "#define B 20\n");
-    write_text("system/c.h", "#define C 300\n");
-    write_text("first.h", "#define D 4000\n");
-    write_text("k.cu", "#include <a.h>\n#include \"b.h\"\n#include <c.h>\n"
-                       "#if defined(GONE) || __cplusplus != 201402L\n#error options lost\n#endif\n"
-                       "static_assert(sizeof(TEXT) == sizeof(\"a \\\"$b\"), \"\");\n"
-                       "__device__ int add(int a, int b) { return a + b; }\n" STORES(
-                           "A + B + C + D + E + add(PAIR)"));
+    test_write_text("one/a.h", "#define A 1\n");
+    test_write_text("t, w$o/b.h", "#define B 20\n");
+    test_write_text("system/c.h", "#define C 300\n");
+    test_write_text("first.h", "#define D 4000\n");
+    test_write_text("k.cu",
+                    "#include <a.h>\n#include \"b.h\"\n#include <c.h>\n"
+                    "#if defined(GONE) || __cplusplus != 201402L\n#error options lost\n#endif\n"
+                    "static_assert(sizeof(TEXT) == sizeof(\"a \\\"$b\"), \"\");\n"
+                    "__device__ int add(int a, int b) { return a + b; }\n" STORES(
+                        "A + B + C + D + E + add(PAIR)"));
     assert_compiles(tools, compiler, "654321", .path = "k.cu",
                     .options =
                         WORDS("-Ione", "-I", "t, w$o", "-isystem", "system", "-include", "first.h",
                               "-D", "E=50000", "-DPAIR=200000, 400000", "-DTEXT=\"a \\\"$b\"",
                               "-DGONE", "-UGONE", "-std", "c++14", "-O3"));
 
-    write_text("sine.cu", "__global__ void sine(float *x) { *x = sinf(*x); }\n");
+    test_write_text("sine.cu", "__global__ void sine(float *x) { *x = sinf(*x); }\n");
     compile_request request = {
         .path = "sine.cu",
         .architecture = 90,
@@ -97,8 +98,9 @@ static void check_options(compile_origin compiler)
 static void check_templates(compile_origin compiler)
 {
     const toolchain *tools = only(compiler);
-    write_text("k.cu", "namespace ns {\n"
-                       "template <class T, int N> __global__ void scale(T *x) { *x *= N; }\n}");
+    test_write_text("k.cu",
+                    "namespace ns {\n"
+                    "template <class T, int N> __global__ void scale(T *x) { *x *= N; }\n}");
     const char *const *names = WORDS("ns::scale<float, 4>", "ns::scale<int, 7>");
     assert_compiles(tools, compiler, ".entry _ZN2ns5scaleIfLi4EEEvPT_", .path = "k.cu",
                     .instantiate = names);
@@ -113,8 +115,8 @@ static void check_odd_files(compile_origin compiler)
     const toolchain *tools = only(compiler);
     const char *path = "-a 'b' $(c) `d`,#\\/-\"\xc3\xa9\" $HOME.cu";
     assert_int_equal(mkdir("-a 'b' $(c) `d`,#\\", 0700), 0);
-    write_text("value.h", "#define VALUE \\\r\n 4242\r\n");
-    write_text(path, "\xef\xbb\xbf#include \"../value.h\"\r\n" STORES("VALUE"));
+    test_write_text("value.h", "#define VALUE \\\r\n 4242\r\n");
+    test_write_text(path, "\xef\xbb\xbf#include \"../value.h\"\r\n" STORES("VALUE"));
     /* No compiler knows this architecture yet, and each knows one past 100. */
     assert_compiles(tools, compiler, ".target sm_1", .path = path, .architecture = 990);
     assert_compiles(tools, COMPILE_CACHE, "4242", .path = path, .architecture = 990);
@@ -140,8 +142,8 @@ WITH_EACH_COMPILER(odd_files)
 static void a_header_may_have_a_byte_order_mark(void **state)
 {
     (void)state;
-    write_text("value.h", "\xef\xbb\xbf#define VALUE 4242\r\n");
-    write_text("k.cu", "#include \"value.h\"\n" STORES("VALUE"));
+    test_write_text("value.h", "\xef\xbb\xbf#define VALUE 4242\r\n");
+    test_write_text("k.cu", "#include \"value.h\"\n" STORES("VALUE"));
     compile_result result;
     assert_int_equal(compile_file(&(compile_request){.path = "k.cu"}, &result), CLEAVE_OK);
     assert_contains(result.ptx, "4242");
@@ -177,15 +179,15 @@ static void a_broken_nvcc_is_reported_where_it_is_needed(void **state)
 {
     (void)state;
     only(COMPILE_NVRTC);
-    write_text("kernels.cu", STORES("4242"));
-    write_text("program.cu", HOST_CODE);
+    test_write_text("kernels.cu", STORES("4242"));
+    test_write_text("program.cu", HOST_CODE);
     setenv("CLEAVE_NVCC", "./nvcc", 1);
     assert_compiles(NULL, COMPILE_NVRTC, "4242", .path = "kernels.cu");
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "CLEAVE_NVCC is './nvcc'", .path = "program.cu");
 
-    write_text("nvcc", "#!/bin/sh\necho no host compiler; exit 1\n");
+    test_write_text("nvcc", "#!/bin/sh\necho no host compiler; exit 1\n");
     assert_int_equal(chmod("nvcc", 0700), 0);
-    write_text("typo.cu", STORES("missing"));
+    test_write_text("typo.cu", STORES("missing"));
     assert_refused(NULL, CLEAVE_ERROR_COMPILE, "no host compiler", .path = "typo.cu");
     assert_contains(error_message(), "\"missing\" is undefined");
 }
@@ -193,7 +195,7 @@ static void a_broken_nvcc_is_reported_where_it_is_needed(void **state)
 static void nvcc_copes_with_the_programs_settings(void **state)
 {
     (void)state;
-    write_text("k.cu", STORES("4242"));
+    test_write_text("k.cu", STORES("4242"));
     assert_int_equal(symlink(only(COMPILE_NVCC)->nvcc, "link"), 0);
     setenv("CLEAVE_NVCC", "./link", 1);
     setenv("TMPDIR", "/no/such/folder", 1);

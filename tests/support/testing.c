@@ -138,6 +138,11 @@ void test_write_file(const char *path, const void *bytes, size_t count)
     assert_int_equal(fclose(file), 0);
 }
 
+void test_write_text(const char *path, const char *text)
+{
+    test_write_file(path, text, strlen(text));
+}
+
 char *test_read_file(const char *path, size_t *count)
 {
     FILE *file = fopen(path, "rb");

@@ -50,6 +50,7 @@ int enter_fresh_folder(void **state);
 const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 void test_write_file(const char *path, const void *bytes, size_t count);
+void test_write_text(const char *path, const char *text);
 /* The file's bytes and a terminating zero; the caller frees them. `count` may be NULL. */
 char *test_read_file(const char *path, size_t *count);
 

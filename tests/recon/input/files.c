@@ -176,11 +176,6 @@ void write_raw(const char *path, images some, bool is_big_endian, size_t header_
     free(pixels);
 }
 
-void write_text(const char *path, const char *text)
-{
-    test_write_file(path, text, strlen(text));
-}
-
 void write_series(const char *name, images some)
 {
     const int before = (int)strcspn(name, "#"), digits = (int)strspn(name + before, "#");

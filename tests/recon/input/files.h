@@ -28,7 +28,6 @@ void write_png(const char *path, images some, png_style style);
 /* Of two axes if there is one image. */
 void write_npy(const char *path, images some, npy_style style);
 void write_raw(const char *path, images some, bool is_big_endian, size_t header_bytes);
-void write_text(const char *path, const char *text);
 
 /* A file for each image, in the format that the name ends in, or else as TIFF. The image's number
  * in its series takes the place of a run of '#', padded with zeros. Makes a missing folder. */

@@ -21,7 +21,7 @@ static const scan *assert_angles(const char *path, const double expected[3])
 static void assert_all_give(const char *const *texts, size_t count, const double expected[3])
 {
     for (size_t i = 0; i < count; i++) {
-        write_text(ANGLES, texts[i]);
+        test_write_text(ANGLES, texts[i]);
         assert_angles(ANGLES, expected);
     }
 }
@@ -84,7 +84,7 @@ static void a_table_gives_its_column_of_angles(void **state)
          "3\t120.25\t2\n"),
     };
     assert_all_give(texts, COUNT_OF(texts), (double[]){-10.5, 0, 120.25});
-    write_text(ANGLES, "1 10\n2 20\n3 45\n");
+    test_write_text(ANGLES, "1 10\n2 20\n3 45\n");
     assert_contains(assert_angles(ANGLES, (double[]){10, 20, 45})->remarks,
                     "the first is taken to count the views");
 }
@@ -122,10 +122,10 @@ static void radians_are_stated_or_remarked_on(void **state)
         "angle;phase (rad)\n0;1\n1;1\n10;1\n",
     };
     assert_all_give(degrees, COUNT_OF(degrees), (double[]){0, 1, 10});
-    write_text(ANGLES, "0\n1\n3\n");
+    test_write_text(ANGLES, "0\n1\n3\n");
     assert_string_equal(assert_angles(ANGLES, (double[]){0, radian, 3 * radian})->remarks,
                         "the angles go from 0 to 3, so they are taken as radians\n");
-    write_text(ANGLES, "degrees\n0\n1\n3\n");
+    test_write_text(ANGLES, "degrees\n0\n1\n3\n");
     assert_string_equal(assert_angles(ANGLES, (double[]){0, 1, 3})->remarks, "");
 }
 
@@ -152,7 +152,7 @@ static void what_is_unclear_is_refused(void **state)
         {"5 10\n7 20\n9 45\n", "it has 2 columns"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        write_text(ANGLES, cases[i][0]);
+        test_write_text(ANGLES, cases[i][0]);
         assert_contains(refused_angles(ANGLES), cases[i][1]);
     }
     assert_contains(refused_angles("absent.txt"), "No such file");

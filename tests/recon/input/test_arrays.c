@@ -79,7 +79,7 @@ static void an_array_that_is_no_scan_is_refused(void **state)
             assert_contains(REFUSED("a.npy"), arrays[i][2]);
             assert_contains(failure_message(), "'a.npy'");
         }
-    write_text("a.npz", "PK\3\4 and so on");
+    test_write_text("a.npz", "PK\3\4 and so on");
     assert_contains(REFUSED("a.npz"), "save the one array with numpy.save");
 }
 
@@ -106,8 +106,8 @@ static void a_folder_of_raw_views_may_have_other_files(void **state)
     write_series("v#.RAW", small_images(8, 4));
     write_series("flat.raw", small_images(20, 1));
     write_series("dark.tif", small_images(40, 1));
-    write_text("scan.log", "done");
-    write_text("scanner.cfg", "kV=80");
+    test_write_text("scan.log", "done");
+    test_write_text("scanner.cfg", "kV=80");
     const scan *got = OPENED(".", .raw_layout = "37x21:uint16");
     assert_images(got->views, small_images(8, 4));
     assert_images(got->flats, small_images(20, 1));

@@ -64,7 +64,7 @@ static void flats_darks_and_angles_come_with_the_views(void **state)
     assert_memory_equal(got->degrees, ((double[]){0, 60.5, 121}), 3 * sizeof(double));
 
     add_images("other.h5", VIEWS, small_images(60, 2), plain);
-    write_text("angles.txt", "5 15 25");
+    test_write_text("angles.txt", "5 15 25");
     got = OPENED(FILE_NAME, .flats = "other.h5", .darks = FILE_NAME, .angles = "angles.txt");
     assert_images(got->views, small_images(0, 3));
     assert_images(got->flats, small_images(60, 2));
@@ -120,7 +120,7 @@ static void theta_follows_its_unit(void **state)
     add_numbers(FILE_NAME, THETA, (double[]){0, 90}, 2, NULL);
     assert_string_equal(REFUSED(FILE_NAME), "cannot read 'scan.h5': in /exchange/theta, there are "
                                             "2 angles for 3 views; --angles takes its place");
-    write_text("angles.txt", "0 90 180");
+    test_write_text("angles.txt", "0 90 180");
     assert_true(OPENED(FILE_NAME, .angles = "angles.txt")->degrees[2] == 180);
 }
 

@@ -54,7 +54,7 @@ static void stray_files_are_left_out(void **state)
     static const char *const others[] = {"scan/Thumbs.db", "scan/._v_3.tif",   "scan/.DS_Store",
                                          "scan/notes.txt", "scan/v_3.tif.bak", "scan/README"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        write_text(others[i], "no image");
+        test_write_text(others[i], "no image");
     assert_int_equal(mkdir("scan/v_12.tif", 0777), 0);
     assert_string_equal(OPENED("scan")->remarks, "");
 
@@ -130,11 +130,11 @@ static void gaps_are_allowed_where_each_view_has_its_angle(void **state)
 {
     (void)state;
     write_named((const char *[]){"v1.tif", "v2.tif", "v3.tif", "v7.tif"}, 4);
-    write_text("angles.txt", "10\n20\n30\n70\n");
+    test_write_text("angles.txt", "10\n20\n30\n70\n");
     const scan *got = OPENED(".", .angles = "angles.txt");
     assert_images(got->views, small_images(0, 4));
     assert_contains(got->remarks, "gaps, the first after 'v3.tif'");
-    write_text("angles.txt", "10\n20\n30\n40\n50\n60\n70\n");
+    test_write_text("angles.txt", "10\n20\n30\n40\n50\n60\n70\n");
     assert_contains(REFUSED(".", .angles = "angles.txt"), "'./v4.tif' is missing");
 }
 
@@ -175,7 +175,7 @@ static void a_cut_short_view_is_named_in_every_format(void **state)
             assert_contains(REFUSED(folder), victim);
             assert_contains(failure_message(), "cut short");
         }
-        write_text(victim, "");
+        test_write_text(victim, "");
         assert_contains(REFUSED(folder), "it is empty");
     }
 }
@@ -207,7 +207,7 @@ static void a_path_with_no_views_says_why(void **state)
     (void)state;
     assert_string_equal(REFUSED("scan"), "cannot read 'scan': No such file or directory");
     assert_string_equal(REFUSED("*.tif"), "no file matches '*.tif'");
-    write_text("notes.txt", "no image");
+    test_write_text("notes.txt", "no image");
     assert_contains(REFUSED("."), "raw files need a layout");
     assert_contains(REFUSED("notes.txt"), "it is not a TIFF, PNG, .npy or HDF5 file");
     write_series("views/v#.tif", small_images(0, 2));
@@ -219,7 +219,7 @@ static void a_last_view_that_repeats_the_first_is_kept(void **state)
     (void)state;
     write_series("v#.tif", small_images(0, 4));
     assert_int_equal(link("v0.tif", "v4.tif"), 0);
-    write_text("angles.txt", "0\n90\n180\n270\n360\n");
+    test_write_text("angles.txt", "0\n90\n180\n270\n360\n");
     const scan *got = OPENED(".", .angles = "angles.txt");
     assert_int_equal(got->views->images, 5);
     assert_true(got->degrees[0] == 0 && got->degrees[4] == 360);

@@ -23,8 +23,3 @@ const char *refused(const char *const *words)
     assert_null(last.texts);
     return failure_message();
 }
-
-void write_text(const char *path, const char *text)
-{
-    test_write_file(path, text, strlen(text));
-}

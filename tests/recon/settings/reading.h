@@ -11,6 +11,4 @@
 const settings *accepted(const char *const *words);
 const char *refused(const char *const *words);
 
-void write_text(const char *path, const char *text);
-
 #endif

@@ -164,10 +164,10 @@ static void paths_start_from_their_file(void **state)
 {
     (void)state;
     assert_int_equal(mkdir("run [1]", 0777), 0);
-    write_text("run [1]/v_1.tif", "");
-    write_text("run [1]/f[2].tif", "");
-    write_text("run [1]/a.INI",
-               "input = v_*.tif\noutput = o[3].tif\nflats = f[2].tif\ndarks = /d\n");
+    test_write_text("run [1]/v_1.tif", "");
+    test_write_text("run [1]/f[2].tif", "");
+    test_write_text("run [1]/a.INI",
+                    "input = v_*.tif\noutput = o[3].tif\nflats = f[2].tif\ndarks = /d\n");
     const settings *got = accepted(WORDS("run [1]/a.INI", "--angles", "angles.txt"));
     assert_string_equal(got->output, "run [1]/o[3].tif");
     assert_string_equal(got->flats, "run [1]/f[2].tif");
@@ -183,8 +183,9 @@ static void paths_start_from_their_file(void **state)
 static void flags_win_over_a_file_and_its_other_ways(void **state)
 {
     (void)state;
-    write_text("a.ini",
-               "sod=5\nsdd=9\naxis-shift=2\nstep=1\nfirst-angle=4\nair=7\nquiet=yes\npreview=3\n");
+    test_write_text(
+        "a.ini",
+        "sod=5\nsdd=9\naxis-shift=2\nstep=1\nfirst-angle=4\nair=7\nquiet=yes\npreview=3\n");
     const settings *got = accepted(WORDS("--sod=6", WITH_FILE, "--axis=3", "--angles=a",
                                          "--flats=f", "--quiet=no", "--preview=no"));
     assert_true(got->sod == 6 && got->sdd == 9 && got->axis == 3 && !got->is_quiet &&
@@ -194,7 +195,7 @@ static void flags_win_over_a_file_and_its_other_ways(void **state)
     assert_true(isnan(accepted(WORDS(WITH_FILE, "--parallel"))->sod));
     assert_true(accepted(WORDS(WITH_FILE, "--parallel=no"))->sod == 5);
 
-    write_text("b.ini", "input=v\naxis=auto\nsod=1\npixel=2\nangles=a\n");
+    test_write_text("b.ini", "input=v\naxis=auto\nsod=1\npixel=2\nangles=a\n");
     got = accepted(WORDS("b.ini", "--settings=a.ini", "--output=o"));
     assert_true(got->sod == 5 && got->pixel == 2 && !got->finds_axis && !got->angles);
     assert_string_equal(got->input, "v");
@@ -243,7 +244,7 @@ static void a_fault_in_a_file_is_named_with_its_line(void **state)
         {"\xFF\xFE\x41", "UTF-16 text is damaged"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        write_text("a.ini", cases[i][0]);
+        test_write_text("a.ini", cases[i][0]);
         assert_contains(refused(WORDS(WITH_FILE)), cases[i][1]);
     }
     test_write_file("a.ini", "sod=1\0", 6);
@@ -251,9 +252,9 @@ static void a_fault_in_a_file_is_named_with_its_line(void **state)
     assert_int_equal(truncate("a.ini", 1 << 21), 0);
     assert_contains(refused(WORDS(WITH_FILE)), "larger than 1 MiB");
     assert_contains(refused(WORDS("absent.ini")), "cannot read 'absent.ini': No such file");
-    write_text("a.ini", "input=a.ini");
+    test_write_text("a.ini", "input=a.ini");
     assert_contains(refused(WORDS("a.ini")), "more than 8 files");
-    write_text("a.ini", "sod=1");
+    test_write_text("a.ini", "sod=1");
     assert_contains(refused(WORDS("a.ini")), "names no input");
 }
 

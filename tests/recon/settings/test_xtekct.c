@@ -18,7 +18,7 @@ static void write_scan(const char *added)
              "DetectorPixelSizeX=0,2\r\nDetectorPixelSizeY=0,4\r\nDetectorPixelsY=500\r\n"
              "InitialAngle=3\r\nAngularStep=10\r\n%s\r\n[Xrays]\r\nSrcToObject=1\r\nNote=\"open",
              added);
-    write_text("scan [a]/part.XTEKCT", text);
+    test_write_text("scan [a]/part.XTEKCT", text);
 }
 
 static const settings *scan_with(const char *added)
@@ -90,7 +90,7 @@ static void the_views_are_found_by_name(void **state)
                                         "scan [a]/part_0001.tif", "scan [a]/part #2_flat.tif",
                                         "scan [a]/in/here/part #2-1.tif"};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
-        write_text(files[i], "");
+        test_write_text(files[i], "");
     assert_views(scan_with("InputFolderName=")->input, 2);
     assert_views(scan_with("InputFolderName=D:\\moved")->input, 2);
     assert_views(scan_with("InputFolderName=in\\here\nInputSeparator=-")->input, 1);
@@ -118,20 +118,20 @@ static void what_cannot_be_used_stops_the_run_unless_overridden(void **state)
         if (cases[i][2])
             assert_true(accepted(WORDS(SCAN, cases[i][2]))->sdd == 402);
     }
-    write_text("other.xtekct", "[XTekCT]\nSrcToObject=1\n");
+    test_write_text("other.xtekct", "[XTekCT]\nSrcToObject=1\n");
     assert_contains(refused(WORDS("other.xtekct")), "has no SrcToDetector");
 }
 
 static void uneven_steps_in_the_stage_s_log_are_noticed(void **state)
 {
     (void)state;
-    write_text("scan [a]/part #2.ang",
-               "Proj Angle(deg)\r\n  1: 355.0\r\n  2: 5,1\r\n  3: 15.0\r\n");
+    test_write_text("scan [a]/part #2.ang",
+                    "Proj Angle(deg)\r\n  1: 355.0\r\n  2: 5,1\r\n  3: 15.0\r\n");
     assert_true(scan_with("")->step == -10);
-    write_text("scan [a]/part #2.ang",
-               "Proj Angle(deg)\r\n  1: 355.0\r\n  2: 5,1\r\n  3: 25.0\r\n");
+    test_write_text("scan [a]/part #2.ang",
+                    "Proj Angle(deg)\r\n  1: 355.0\r\n  2: 5,1\r\n  3: 25.0\r\n");
     assert_contains(refused(WORDS(SCAN)), "stray 10.0 degrees");
-    write_text("scan [a]/part #2.ang", "Proj Angle(\xb0)\r1: 0\r2: 30\r");
+    test_write_text("scan [a]/part #2.ang", "Proj Angle(\xb0)\r1: 0\r2: 30\r");
     assert_contains(refused(WORDS(SCAN)), "stray 20.0 degrees");
     FILE *wide = fopen("scan [a]/part #2.ang", "wb");
     fputs("\xff\xfe", wide);
@@ -141,11 +141,11 @@ static void uneven_steps_in_the_stage_s_log_are_noticed(void **state)
     assert_contains(refused(WORDS(SCAN)), "stray 30.0 degrees");
     assert_int_equal(unlink("scan [a]/part #2.ang"), 0);
 
-    write_text("scan [a]/_ctdata.txt",
-               "Projections\tFrames\n3\t77\nProjection\tAngle(deg)\tTime(s)\n"
-               "1\t000.0\t0\n2\t-010.0\t1\n");
+    test_write_text("scan [a]/_ctdata.txt",
+                    "Projections\tFrames\n3\t77\nProjection\tAngle(deg)\tTime(s)\n"
+                    "1\t000.0\t0\n2\t-010.0\t1\n");
     assert_true(scan_with("")->step == -10);
-    write_text("scan [a]/_ctdata.txt", "Projection\tAngle(deg)\n1\t0\n2\t137.5\n");
+    test_write_text("scan [a]/_ctdata.txt", "Projection\tAngle(deg)\n1\t0\n2\t137.5\n");
     assert_contains(refused(WORDS(SCAN)), "_ctdata.txt' stray 127.5 degrees");
     assert_true(isnan(accepted(WORDS(SCAN, "--angles=a.txt"))->step));
     assert_int_equal(unlink("scan [a]/_ctdata.txt"), 0);
