@@ -12,6 +12,8 @@
 
 enum {
     MOST_ENTRIES = 64,
+    /* However large they are, for loops that take turns between launches. */
+    FEWEST_KEPT = 3,
     BRANCH_BITS = 3,
 };
 
@@ -206,9 +208,23 @@ static cleave_status analyse(infer_memo *memo, const infer_launch *launch, entry
     return memory->failed ? FAIL_NO_HOST_MEMORY() : CLEAVE_OK;
 }
 
+/* Without its projections: ranks have different ones, but must forget the same summaries. */
 static size_t bytes_of(const entry *each)
 {
-    return each->memory.bytes + each->projection_memory.bytes + each->summary->math.memory.bytes;
+    return each->memory.bytes + each->summary->math.memory.bytes;
+}
+
+static void forget_old_projections(infer_memo *memo)
+{
+    size_t bytes = 0;
+    for (size_t age = 0; age < memo->count; age++) {
+        entry *each = entry_at(memo, age);
+        bytes += each->projection_memory.bytes;
+        if (bytes > MOST_BYTES && age >= FEWEST_KEPT) {
+            arena_release(&each->projection_memory);
+            each->projections = NULL;
+        }
+    }
 }
 
 static void add_as_oldest(infer_memo *memo, const entry *fresh)
@@ -216,12 +232,12 @@ static void add_as_oldest(infer_memo *memo, const entry *fresh)
     size_t kept = 0;
     for (size_t bytes = bytes_of(fresh); kept < memo->count && kept + 1 < MOST_ENTRIES; kept++) {
         bytes += bytes_of(entry_at(memo, kept));
-        /* A few stay however large they are, for loops that take turns between launches. */
-        if (bytes > MOST_BYTES && kept >= 3)
+        if (bytes > MOST_BYTES && kept >= FEWEST_KEPT)
             break;
     }
     while (memo->count > kept)
         release(entry_at(memo, --memo->count));
+    forget_old_projections(memo);
     *entry_at(memo, memo->count++) = *fresh;
 }
 

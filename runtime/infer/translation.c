@@ -42,8 +42,11 @@ static agreement atom_agreement(pairing *pair, const sum *atom)
     if (!sum_motion(pair, atom, &value))
         return MAY_DIFFER;
     const interval both = interval_hull(value.range, range_in_piece(value));
-    if (both.low >= 0 || both.high < 0)
-        return both.low >= 0 ? BOTH_TRUE : BOTH_FALSE;
+    if (both.low >= 0)
+        return BOTH_TRUE;
+    /* A projection may not rule out a test of data, and then keeps what lies behind it. */
+    if (both.high < 0)
+        return atom->from.is_data ? ALIKE : BOTH_FALSE;
     return value.gain ? MAY_DIFFER : ALIKE;
 }
 
@@ -215,7 +218,8 @@ bool translation_apply(arena *memory, const footprint *model, int64_t bytes, uin
     bool fits = move_region(memory, &print.reads, bytes, array_bytes) &&
                 move_region(memory, &print.writes, bytes, array_bytes);
     for (uint32_t i = 0; updates && fits && i < print.update_count; i++)
-        fits = move_region(memory, &updates[i].bytes, bytes, array_bytes);
+        fits = bytes % (int64_t)atomic_type_bytes(updates[i].type) == 0 &&
+               move_region(memory, &updates[i].bytes, bytes, array_bytes);
     if (!fits || memory->failed)
         return false;
     print.updates = updates;

@@ -12,7 +12,8 @@ block_range translation_model(const infer_launch *launch, const block_range *blo
 bool translation_find(const infer_summary *summary, const infer_launch *launch, uint32_t array,
                       const block_range *blocks, int64_t *bytes);
 
-/* Returns false if the model's footprint is so coarse that it would leave the array. */
+/* Returns false if the model's footprint is so coarse that it would leave the array, or cut an
+ * atomic's element. */
 bool translation_apply(arena *memory, const footprint *model, int64_t bytes, uint64_t array_bytes,
                        footprint *moved);
 

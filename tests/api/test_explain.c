@@ -1,6 +1,7 @@
 /* cleave_explain, mostly on declared footprints, so that every region is known. */
 #include "api/explaining.h"
 
+#include "awkward_shifts_ptx.h"
 #include "heat2d_ptx.h"
 #include "kernels_ptx.h"
 #include "transpose_ptx.h"
@@ -294,6 +295,46 @@ static void bad_input_is_refused_as_by_a_launch(void **state)
     cleave_context_destroy(context);
 }
 
+static void checking_scattered_reads_leaves_room_to_plan(void **state)
+{
+    (void)state;
+    enum {
+        PARTITIONS = 256,
+        CELLS_A_BLOCK = 1 << 20
+    };
+    cleave_context *context = test_context(PARTITIONS);
+    cleave_arg args[4] = {[3] =
+                              CLEAVE_ARRAY(floats(context, "out", (uint64_t)256 * PARTITIONS, 0))};
+    for (int i = 0; i < 3; i++)
+        args[i] = CLEAVE_READS(floats(context, NULL, (uint64_t)PARTITIONS * CELLS_A_BLOCK, 0),
+                               .cells_per_block = {CELLS_A_BLOCK});
+    explain(
+        test_kernel(test_module(context, awkward_shifts_ptx), "combs"),
+        &(cleave_launch_desc){.grid = {PARTITIONS}, .block = {256}, .args = args, .arg_count = 4});
+    assert_contains(text, "Split along x into 256 pieces");
+    cleave_context_destroy(context);
+}
+
+static void an_atomic_behind_a_test_of_data_stays_in_its_place(void **state)
+{
+    (void)state;
+    cleave_context *context = test_context(7);
+    cleave_array *pool = floats(context, "pool", 16384, 0);
+    cleave_array *keys = floats(context, "keys", 1024, 0), *out = floats(context, "out", 4096, 0);
+    cleave_kernel *kernel = test_kernel(test_module(context, awkward_shifts_ptx), "early_tally");
+    for (uint32_t threads = 32; threads <= 33; threads++) {
+        explain(kernel, &(cleave_launch_desc){.grid = {77},
+                                              .block = {threads},
+                                              CLEAVE_ARGS(CLEAVE_ARRAY(pool), CLEAVE_ARRAY(keys),
+                                                          CLEAVE_ARRAY(out))});
+        assert_contains(text, "Split along x into 7 pieces");
+        assert_contains(text, "updates elements 4096-4351");
+        for (const char *at = text; (at = strstr(at, "updates ")); at++)
+            assert_memory_equal(at, "updates elements 4096-4351", 26);
+    }
+    cleave_context_destroy(context);
+}
+
 int main(int argc, char **argv)
 {
     test_choose_devices(argc, argv);
@@ -307,6 +348,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(tiles_are_told_with_their_ghosts),
         cmocka_unit_test(variables_raw_arguments_and_reasons_are_told),
         cmocka_unit_test(bad_input_is_refused_as_by_a_launch),
+        cmocka_unit_test(checking_scattered_reads_leaves_room_to_plan),
+        cmocka_unit_test(an_atomic_behind_a_test_of_data_stays_in_its_place),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     free(text);

@@ -11,6 +11,7 @@
 
 /* Bases on all partitions agree modulo this. */
 static const uint64_t SHARED_ALIGNMENT = 256;
+static const size_t COMPARISON_BYTES = 4 * MIB;
 
 static cleave_status open_memo(cleave_kernel *kernel)
 {
@@ -92,14 +93,17 @@ static bool rests_on_declarations(const launch_job *job, uint32_t array)
     return is_reached;
 }
 
-static bool may_stray(const array_call *call, uint32_t array, arena *memory,
-                      const block_range *blocks, const footprint *declared)
+static bool may_stray(const array_call *call, uint32_t array, const block_range *blocks,
+                      const footprint *declared)
 {
-    const footprint found = infer_memo_footprint(call->memo, array, memory, blocks);
-    const region unwritten = region_subtract(memory, found.reads, declared->writes);
-    return !region_is_empty(region_subtract(memory, unwritten, declared->reads)) ||
-           !region_is_empty(
-               region_subtract(memory, footprint_changes(memory, &found), declared->writes));
+    arena scratch = {.limit = COMPARISON_BYTES};
+    const footprint found = infer_memo_footprint(call->memo, array, &scratch, blocks);
+    const region reads = region_subtract(&scratch, found.reads, declared->reads);
+    const region rest = region_union(&scratch, reads, footprint_changes(&scratch, &found));
+    const bool strays =
+        !region_is_empty(region_subtract(&scratch, rest, declared->writes)) || scratch.failed;
+    arena_release(&scratch);
+    return strays;
 }
 
 static cleave_status look_for_witness(const launch_job *job, arena *memory, const plan_cut *cut)
@@ -111,7 +115,7 @@ static cleave_status look_for_witness(const launch_job *job, arena *memory, cons
             footprint declared = {0};
             infer_witness proof = {0};
             TRY(call_declared_footprint(call, array, memory, blocks, &declared));
-            if (may_stray(call, array, memory, blocks, &declared) && !memory->failed)
+            if (!memory->failed && may_stray(call, array, blocks, &declared))
                 TRY(infer_find_witness(call->analysis.summary, &call->inferred, blocks, array,
                                        &declared, &proof));
             if (proof.is_found)
