@@ -22,6 +22,7 @@ enum {
     REPEATS = 15,
     SIDE = 8, /* of a tile, and the depth of a slab */
     BLOCK_WIDTH = 16,
+    MOST_RANKS = 1024,
 };
 
 static const table_form FORM = {
@@ -48,7 +49,7 @@ typedef struct workload {
     const char *name;
     step_style style;
     int dimensions, cut_axes;
-    bool is_square; /* so that an unmodified kernel's grid could be cut along either axis */
+    bool has_long_rows; /* so that an unmodified kernel's grid could be cut along either axis */
 } workload;
 
 static const workload WORKLOADS[] = {
@@ -62,10 +63,10 @@ static const workload WORKLOADS[] = {
     {"each-apart", EACH_APART, 3, 3, false},
     {"inferred-2d", INFERRED, 2, 1, false},
     {"inferred-3d", INFERRED, 3, 1, false},
-    {"inferred-square", INFERRED, 2, 1, true},
+    {"inferred-wide", INFERRED, 2, 1, true},
     {"declared-2d", DECLARED, 2, 1, false},
     {"declared-3d", DECLARED, 3, 1, false},
-    {"declared-square", DECLARED, 2, 1, true},
+    {"declared-wide", DECLARED, 2, 1, true},
 };
 
 typedef struct dry_loop {
@@ -101,8 +102,8 @@ static bool make_arrays(dry_loop *loop)
     for (int axis = 0; axis < work->dimensions; axis++) {
         const bool is_wide = !is_tiled(work) && axis < work->dimensions - 1;
         loop->shape[axis] = (is_wide ? 4 : (int)tiles.parts[axis]) * SIDE;
-        if (work->is_square)
-            loop->shape[axis] = (int)loop->ranks * BLOCK_WIDTH;
+        if (work->has_long_rows)
+            loop->shape[axis] = (is_wide ? MOST_RANKS : (int)loop->ranks) * BLOCK_WIDTH;
         desc.shape[axis] = (uint64_t)loop->shape[axis];
     }
     const float zero = 0;
@@ -252,7 +253,7 @@ static bool fill_row(const bench *run, const void *subject, row *line)
 
 bool bench_planning(const bench *run)
 {
-    static const uint32_t RANKS[] = {8, 64, 1024};
+    static const uint32_t RANKS[] = {8, 64, MOST_RANKS};
     bool added = results_begin(run->out, &FORM, "Planning one rank's step");
     for (size_t i = 0; added && i < sizeof WORKLOADS / sizeof *WORKLOADS; i++) {
         for (size_t j = 0; added && j < sizeof RANKS / sizeof *RANKS; j++) {
