@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* What splitting added to a step of heat-1024 on one H100, where there is next to no work. */
-static const double SPLIT_SECONDS = 3.4e-6;
+static const double SPLIT_SECONDS = 3.8e-6;
 
 modelled_step model_step(const cleave_explain_load *loads, size_t count, double alone_seconds,
                          link_figures link)

@@ -9,6 +9,7 @@ install(DIRECTORY include/cleave TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 foreach(folder docs samples include/cleave kernels/stencil bench/baselines tests/release/outside)
     install(DIRECTORY ${folder}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
 endforeach()
+install(FILES bench/small_loops.cu DESTINATION ${CMAKE_INSTALL_DOCDIR}/bench)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cleave)

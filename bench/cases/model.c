@@ -39,7 +39,7 @@ static const table_form FORM = {
     "model",
     "Blocks and bytes come from cleave's own plan of the settled loop. A GPU computes its blocks' "
     "share of one GPU's time, and pays a published link's latency for each source and its speed "
-    "for the bytes. Splitting adds 3.4 us. The exchange is exposed, or wholly hidden behind the "
+    "for the bytes. Splitting adds 3.8 us. The exchange is exposed, or wholly hidden behind the "
     "computing.",
     .columns = {[RECEIVED] = {"received_kibibytes", "KiB into a GPU", 0, false},
                 [EXCHANGE] = {"exchange_us", "exchange, us", 1, false},

@@ -147,10 +147,10 @@ static void the_model_follows_the_plans_and_says_that_it_is_one(void **state)
     const json_t *root =
         bench_runs(BENCH "model --size 4096 --cube 256 --gigacells 100 --plot out.svg" TO_JSON);
     assert_int_equal(bench_row_count(), 2 * 5 * 4);
-    /* A quarter of 167.8 us, 3.4 us for splitting, twice 0.4 us, and 32 KiB at 56 GB/s. */
+    /* A quarter of 167.8 us, 3.8 us for splitting, twice 0.4 us, and 32 KiB at 56 GB/s. */
     assert_true(fabs(bench_median("4096-pcie5-4", "received_kibibytes") - 32) < 0.02);
-    assert_true(fabs(bench_median("4096-pcie5-4", "exposed_step_us") - 46.728) < 0.001);
-    assert_true(fabs(bench_median("4096-pcie5-4", "hidden_speed_up") - 3.700) < 0.001);
+    assert_true(fabs(bench_median("4096-pcie5-4", "exposed_step_us") - 47.128) < 0.001);
+    assert_true(fabs(bench_median("4096-pcie5-4", "hidden_speed_up") - 3.668) < 0.001);
     /* Twice 14 us, and 32 KiB at half of the 56 GB/s that staging carries both ways. */
     assert_true(fabs(bench_median("4096-pcie5-staged-4", "exchange_us") - 29.170) < 0.001);
     /* Two planes of 256 KiB, or a little less without their edges. */

@@ -70,11 +70,11 @@ static void the_model_waits_for_the_slowest_gpu(void **state)
         {.blocks = 1}};
     modelled_step step = model_step(loads, 3, 400e-6, (link_figures){10e9, 5e-6});
     assert_close(step.exchange, 305e-6);
-    assert_close(step.exposed, 408.4e-6);
-    assert_close(step.hidden, 308.4e-6);
+    assert_close(step.exposed, 408.8e-6);
+    assert_close(step.hidden, 308.8e-6);
     step = model_step(loads, 3, 400e-6, (link_figures){1000e9, 1e-6});
-    assert_close(step.exposed, 205.6e-6);
-    assert_close(step.hidden, 203.4e-6);
+    assert_close(step.exposed, 206.0e-6);
+    assert_close(step.hidden, 203.8e-6);
 }
 
 static void axes_end_at_round_numbers(void **state)

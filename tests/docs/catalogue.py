@@ -83,6 +83,13 @@ COMMANDS = {
     ),
     "run/cleave-run": Run(skips={"nvcc": SAME_NVCC}),
     "run/the-report": Run(),
+    "run/when-to-split": Run(
+        changes={
+            "build/programs/small_loops": "build/programs/small_loops tiny",
+            "share:3": "cpu:3",
+        },
+        skips={"build/programs": "it needs a GPU"},
+    ),
     "simulator/the-simulated-cuda-runtime": Run(
         before="unset CLEAVE_DEVICES", changes={"256x256": "32x32 --steps 2"}
     ),
