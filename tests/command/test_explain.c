@@ -37,7 +37,7 @@ static int write_sources(void **state)
              "do echo \"#line 1 \\\"$name.cu\\\"\"; sed 's/^#include.*//; /^static uint32_t seed/,"
              "$d' '%s'/$name.cu; done; } >programs.cu; true",
              test_source_path("samples"), test_source_path("samples/programs"));
-    test_write_file(test_scratch_path("own.cu"), OWN_KERNELS, strlen(OWN_KERNELS));
+    test_write_text(test_scratch_path("own.cu"), OWN_KERNELS);
     return shell(line);
 }
 

@@ -103,7 +103,7 @@ static void arrays_larger_than_one_gpu_run_on_two(void **state)
     (void)state;
     /* Two arrays of 1255 x 1262 floats are 1.51 times 8 MiB. */
     static const char machine[] = "[gpu 0-1]\nmemory = 8M\n[link 0 : 1]\nspeed = 24\n";
-    test_write_file(test_scratch_path("small.ini"), machine, strlen(machine));
+    test_write_text(test_scratch_path("small.ini"), machine);
     assert_runs("SIM_MACHINE=./small.ini cleave run --report report.json "
                 "\"$BUILD\"/programs/heat2d 1255 2");
     assert_contains(shell_output, "heat2d ok");

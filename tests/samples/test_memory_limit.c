@@ -18,7 +18,7 @@ static void put(const char *relative, const char *text)
         *slash = 0;
         mkdir(path, 0777);
     }
-    test_write_file(path, text, strlen(text));
+    test_write_text(path, text);
 }
 
 static uint64_t limit_of(const char *machine)

@@ -9,7 +9,7 @@ static const problem grid = {.rank = 3, .shape = {200, 20, 10}, .spacing = 10};
 
 static bool read_text(const char *text, grid_cell **cells, size_t *count)
 {
-    test_write_file("places.txt", text, strlen(text));
+    test_write_text("places.txt", text);
     return receivers_read("places.txt", &grid, cells, count);
 }
 

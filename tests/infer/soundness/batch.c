@@ -28,7 +28,7 @@ static const char *write_source(batch *loaded, uint64_t number)
     const char *path =
         text_format(memory, "%s/batch_%" PRIu64 ".cu", test_build_path("tests/generated"), number);
     const char *draft = text_format(memory, "%s.%d", path, (int)getpid());
-    test_write_file(draft, text, strlen(text));
+    test_write_text(draft, text);
     assert_int_equal(rename(draft, path), 0);
     return path;
 }

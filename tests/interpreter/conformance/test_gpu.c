@@ -206,7 +206,7 @@ int main(int argc, char **argv)
     if (options.ptx) {
         suite s = {0};
         suite_add_forms(&s);
-        test_write_file(options.ptx, s.modules.items->ptx, strlen(s.modules.items->ptx));
+        test_write_text(options.ptx, s.modules.items->ptx);
         suite_destroy(&s);
         return EXIT_SUCCESS;
     }
