@@ -6,7 +6,7 @@
  *  - It may come from any thread. Calls on one context take effect in the order they were made.
  *  - In a descriptor, zero selects the default. Calls copy what they need before they return.
  *  - Later versions add fields only at a struct's end, or in place of `reserved`. So name the
- * fields that you set, and leave the others zero.
+ *    fields that you set, and leave the others zero.
  *  - Axes are listed x, y, z, and x varies fastest in memory. */
 #ifndef CLEAVE_CLEAVE_H
 #define CLEAVE_CLEAVE_H
